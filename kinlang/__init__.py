@@ -1,0 +1,38 @@
+"""Find cognates in related languages, on a laptop or a Dask cluster."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from kinlang.errors import KinlangError
+    from kinlang.io.cognate_run import open_run
+    from kinlang.jobs.cognates.run import cognates
+    from kinlang.jobs.demo import demo
+    from kinlang.jobs.evaluate import evaluate
+    from kinlang.jobs.export import export
+    from kinlang.linguistics.simulation import simulate
+
+__all__ = ["KinlangError", "cognates", "demo", "evaluate", "export", "open_run", "simulate"]
+
+# Imported on first use, so that `kinlang --help` does not wait for numba, Dask and zarr.
+_HOMES = {
+    "KinlangError": "errors",
+    "cognates": "jobs.cognates.run",
+    "demo": "jobs.demo",
+    "evaluate": "jobs.evaluate",
+    "export": "jobs.export",
+    "open_run": "io.cognate_run",
+    "simulate": "linguistics.simulation",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kinlang' has no attribute {name!r}")
+    return getattr(import_module(f"kinlang.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

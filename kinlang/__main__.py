@@ -1,0 +1,3 @@
+from kinlang.cli.main import main
+
+main()

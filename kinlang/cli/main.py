@@ -1,0 +1,64 @@
+"""The `kinlang` program."""
+
+import gc
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from kinlang import __version__
+from kinlang.cli.cognates import cognates
+from kinlang.cli.demo import demo
+from kinlang.cli.evaluate import evaluate
+from kinlang.cli.export import export
+from kinlang.errors import KinlangError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in demo, cognates, evaluate, export:
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"kinlang {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def kinlang(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find cognates in related languages, on a laptop or a Dask cluster."""
+
+
+class _Notes(logging.Handler):
+    """Looks up stderr for each note, since a progress bar replaces it while it runs."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print("warning: " * (record.levelno >= logging.WARNING) + record.getMessage(), file=sys.stderr)
+
+
+def main() -> None:
+    # Idle BLAS threads spin, and take the cores from Dask's.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and word lists make many objects and few cycles.
+    gc.set_threshold(1_000_000)
+    logger = logging.getLogger("kinlang")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(_Notes())
+    try:
+        app(prog_name="kinlang")
+    except KinlangError as error:
+        sys.exit(f"error: {error}")
+    finally:
+        gc.freeze()  # Spares the last collection at exit.

@@ -1,0 +1,1 @@
+"""Word lists, trees and stores, all through fsspec. No Dask."""

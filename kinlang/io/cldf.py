@@ -1,0 +1,121 @@
+"""Read a CLDF Wordlist as one table with a row for each form."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from kinlang.errors import KinlangError, raise_problems
+from kinlang.io.columns import name_key
+from kinlang.io.files import Location, locate, read_text, suffix_of
+from kinlang.io.tables import Table, read_table
+
+
+def is_dataset(location: Location) -> bool:
+    filesystem, path = locate(location)
+    return suffix_of(location) == ".json" or bool(filesystem.isdir(path))
+
+
+@dataclass
+class _Component:
+    """One table of the dataset, whose columns are asked for by their CLDF term."""
+
+    table: Table
+    positions: dict[str, int]
+
+    def __getitem__(self, term: str) -> list[str]:
+        at = self.positions.get(term)
+        return ["" if at is None else row[at] for row in self.table.rows]
+
+    def by_id(self, term: str) -> dict[str, str]:
+        return dict(zip(self["id"], self[term], strict=True))
+
+    def names(self) -> dict[str, str]:
+        """Each ID's name, or the ID itself if names are missing or shared."""
+        names = self.by_id("name")
+        usable = len({name.casefold() for name in names.values()} - {""}) == len(names)
+        return names if usable else {}
+
+
+def _find_metadata(location: Location) -> str:
+    filesystem, path = locate(location)
+    if not filesystem.isdir(path):
+        return str(location)
+    for folder in "", "/cldf":
+        if filesystem.isdir(path + folder):
+            names = [name.rpartition("/")[2] for name in filesystem.ls(path + folder, detail=False)]
+            found = [name for name in names if name.endswith("-metadata.json")]
+            if len(found) > 1:
+                raise KinlangError(
+                    f"{location} holds several datasets. Give one of {', '.join(sorted(found))}."
+                )
+            if found:
+                return f"{str(location).rstrip('/')}{folder}/{found[0]}"
+    raise KinlangError(f"{location} is a folder without a CLDF metadata file (*-metadata.json)")
+
+
+def _read_component(metadata: str, description: Any) -> _Component:
+    columns = description.tableSchema.columns
+    declared = {column.name for column in columns}
+    location = metadata[: metadata.replace("\\", "/").rfind("/") + 1] + description.url.string
+    filesystem, path = locate(location)
+    if not filesystem.exists(path) and filesystem.exists(path + ".zip"):
+        location += ".zip"  # CLDF lets a large table be zipped in place.
+    table = read_table(location, lambda cells: len(declared.intersection(cells)))
+    width = len(table.header)
+    rows = zip(table.lines, table.rows, strict=True)
+    raise_problems(
+        location,
+        [(n, f"{len(row)} cells, but the header has {width}") for n, row in rows if len(row) != width],
+    )
+    positions = {
+        column.propertyUrl.uri.rpartition("#")[2]: table.header.index(column.name)
+        for column in columns
+        if column.propertyUrl and column.name in table.header
+    }
+    return _Component(table, positions)
+
+
+def read_forms(location: Location) -> Table:
+    """The form table, with the names, glottocodes and cognate sets that it refers to.
+
+    COGID is a form's first cognate set, and COGIDS lists all of them.
+    """
+    from csvw import TableGroup
+    from pycldf import Dataset
+
+    metadata = _find_metadata(location)
+    text = read_text(metadata)
+    try:
+        dataset = Dataset(TableGroup.fromvalue(json.loads(text)))
+        described = {
+            name: dataset.get(f"{name}Table") for name in ("Form", "Language", "Parameter", "Cognate")
+        }
+    except (ValueError, TypeError, AttributeError, KeyError) as error:
+        raise KinlangError(f"{metadata} is not CLDF metadata: {error}") from error
+    if described["Form"] is None:
+        raise KinlangError(f"{metadata} is not a CLDF Wordlist: it has no FormTable")
+    absent = _Component(Table("", [], 0, [], []), {})
+    forms, languages, parameters, cognates = (
+        absent if table is None else _read_component(metadata, table) for table in described.values()
+    )
+
+    doculects, concepts, codes = languages.names(), parameters.names(), languages.by_id("glottocode")
+    sets = defaultdict(list)
+    for table, form_term in (cognates, "formReference"), (forms, "id"):
+        for form, cognate_set in zip(table[form_term], table["cognatesetReference"], strict=True):
+            sets[form] += [cognate_set] if cognate_set else []
+    added = {
+        "DOCULECT": [doculects.get(key, key) for key in forms["languageReference"]],
+        "CONCEPT": [concepts.get(key, key) for key in forms["parameterReference"]],
+        "GLOTTOCODE": [codes.get(key, "") for key in forms["languageReference"]],
+    }
+    if any(sets.values()):
+        added["COGID"] = [sets[form][0] if sets[form] else "" for form in forms["id"]]
+        added["COGIDS"] = [" ".join(sets[form]) for form in forms["id"]]
+    for name, term in ("ID", "id"), ("FORM", "form"), ("SEGMENTS", "segments"):
+        if term in forms.positions and name_key(forms.table.header[forms.positions[term]]) != name:
+            added[name] = forms[term]
+    own = [f"CLDF_{name}" if name_key(name) in added else name for name in forms.table.header]
+    rows = [[*row, *more] for row, *more in zip(forms.table.rows, *added.values(), strict=True)]
+    return Table(forms.table.source, [*own, *added], forms.table.header_line, rows, forms.table.lines)

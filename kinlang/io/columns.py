@@ -1,0 +1,68 @@
+"""Find a word list's columns by their meaning."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from kinlang.errors import KinlangError
+
+USUAL_NAMES = {
+    "id": ("ID",),
+    "doculect": ("DOCULECT", "LANGUAGE", "TAXON", "TAXA", "LANGUAGE_NAME", "LANGUAGE_ID", "VARIETY"),
+    "concept": ("CONCEPT", "GLOSS", "MEANING", "CONCEPT_NAME", "PARAMETER_ID", "CONCEPTICON_GLOSS"),
+    "segments": ("TOKENS", "SEGMENTS"),
+    "form": ("IPA", "FORM", "VALUE", "WORD", "COUNTERPART"),
+    "expert": ("COGID", "COGNATESET_ID", "COGNATE_CLASS", "COGNACY"),
+    "glottocode": ("GLOTTOCODE", "GLOTTOLOG"),
+}
+
+
+def name_key(name: str) -> str:
+    """A header without the case, spacing and quoting that do not change its meaning."""
+    return re.sub(r"""[\s_"-]""", "", name).upper()
+
+
+@dataclass(frozen=True)
+class ColumnFinder:
+    named: Mapping[str, str]  # the user's own choice of column for some roles
+
+    def __post_init__(self) -> None:
+        if unknown := sorted(set(self.named) - set(USUAL_NAMES)):
+            raise KinlangError(f"{unknown[0]!r} is not a column role. The roles: {', '.join(USUAL_NAMES)}.")
+
+    def _names(self, role: str) -> Sequence[str]:
+        if role in self.named:
+            return [self.named[role]]
+        if role == "segments" and "form" in self.named:
+            return []  # Segments made from some other column would override the user's choice.
+        taken = set(map(name_key, self.named.values()))
+        return [name for name in USUAL_NAMES[role] if name_key(name) not in taken]
+
+    def _matches(self, header: Sequence[str]) -> dict[str, list[int]]:
+        keys = list(map(name_key, header))
+        return {
+            role: [at for name in self._names(role) for at, key in enumerate(keys) if key == name_key(name)]
+            for role in USUAL_NAMES
+        }
+
+    def score(self, header: Sequence[str]) -> int:
+        """How many of the three things that a word list needs are in this row."""
+        found = self._matches(header)
+        return sum(map(bool, (found["doculect"], found["concept"], found["form"] or found["segments"])))
+
+    def find(self, header: Sequence[str], where: str) -> dict[str, list[int]]:
+        """The positions of each role's columns, best first."""
+        found = self._matches(header)
+        needed = {"doculect", "concept", *self.named} | (set() if found["segments"] else {"form"})
+        problems = [
+            f"{where}: no {role} column ({' or '.join(self._names(role)[:3])}). Name it with --column {role}=NAME."
+            for role in USUAL_NAMES
+            if role in needed and not found[role]
+        ]
+        if problems:
+            shown = ", ".join(repr(name[:40]) for name in header[:30])
+            raise KinlangError("\n".join([*problems, f"The columns there are {shown}."]))
+        for positions in found.values():
+            if len(positions) > 1 and name_key(header[positions[0]]) == name_key(header[positions[1]]):
+                raise KinlangError(f"{where}: two columns are called {header[positions[0]]}")
+        return found

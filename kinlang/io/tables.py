@@ -1,0 +1,129 @@
+"""Tables of text cells, from delimited text and spreadsheets, with the line of every row."""
+
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kinlang.errors import KinlangError
+from kinlang.io.files import Location, read_bytes, read_text, suffix_of
+
+SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
+DELIMITERS = "\t,;"
+LAST_HEADER_LINE = 1000
+LONGEST_CELL_LINES = 200
+
+# How much a row looks like the header. The first of the best rows is taken.
+HeaderScore = Callable[[Sequence[str]], int]
+
+
+@dataclass
+class Table:
+    source: str
+    header: list[str]
+    header_line: int
+    rows: list[list[str]]  # not empty, but of any width
+    lines: list[int]
+
+
+def read_table(
+    location: Location, score: HeaderScore, encoding: str = "utf-8", sheet: str | None = None
+) -> Table:
+    if suffix_of(location) in SPREADSHEETS:
+        return _read_spreadsheet(location, score, sheet)
+    lines = read_text(location, encoding).split("\n")
+    starts = [
+        (number, delimiter)
+        for number, line in enumerate(lines[:LAST_HEADER_LINE])
+        for delimiter in DELIMITERS
+        if line.strip()
+    ]
+    if not starts:
+        raise KinlangError(f"{location} is empty")
+
+    def merit(start: tuple[int, str]) -> tuple[int, bool]:
+        line = lines[start[0]]
+        return score([cell.strip(' "') for cell in line.split(start[1])]), line[0] not in "#@"
+
+    first, delimiter = max(starts, key=merit)
+    return _table(str(location), list(_records(lines, first, delimiter)))
+
+
+def _table(source: str, records: list[tuple[int, list[str]]]) -> Table:
+    (header_line, header), *body = records
+    body = [record for record in body if any(map(str.strip, record[1]))]
+    return Table(source, header, header_line, [row for _, row in body], [line for line, _ in body])
+
+
+def _records(lines: list[str], first: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows from the header on.
+
+    `csv` cannot be used: a form may begin with a quotation mark, and would swallow the rows below
+    it. Here a cell counts as quoted only if it is also closed properly.
+    """
+    cell = re.compile(rf' *"((?:[^"]|"")*+)" *(?={delimiter}|\Z)|([^{delimiter}]*)')
+    quoting = delimiter != "\t" or _tabs_are_quoted(lines, first)
+
+    def split(text: str) -> list[str]:
+        cells, at = [], 0
+        while at <= len(text) and (found := cell.match(text, at)):
+            cells.append(found[2] if found[1] is None else found[1].replace('""', '"'))
+            at = found.end() + 1
+        return cells
+
+    width, number = len(split(lines[first])), first
+    while number < len(lines):
+        line, taken = lines[number], 1
+        cells = line.split(delimiter)
+        if quoting and '"' in line:
+            text = line
+            while text.count('"') % 2 and number + taken < len(lines) and taken < LONGEST_CELL_LINES:
+                if lines[number + taken].count(delimiter) >= width - 1 and len(cells) >= width:
+                    break  # Both lines are whole rows, so the mark opens nothing.
+                text, taken = f"{text}\n{lines[number + taken]}", taken + 1
+            quoted = split(text)
+            if taken > 1 and (len(quoted) != width or text.count('"') % 2):
+                quoted, taken = split(line), 1
+            if len(quoted) == width or len(cells) != width or number == first:
+                cells = quoted
+        yield number + 1, cells
+        number += taken
+
+
+def _tabs_are_quoted(lines: list[str], first: int) -> bool:
+    """LingPy never quotes. R quotes even the header, and spreadsheets the cells that need it."""
+    needed = re.compile(r'(?:^|\t)"(?:[^"\n]*(?:""|[,;\t])(?:[^"\n]|"")*|[^"\t]*\n[^"\t]*)"(?=\t|$)', re.M)
+    return '"' in lines[first] or bool(needed.search("\n".join(x for x in lines[first:] if '"' in x)))
+
+
+def as_text(value: Any) -> str:
+    """A spreadsheet or data frame cell as it would be typed: 7.0 was 7."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def _read_spreadsheet(location: Location, score: HeaderScore, sheet: str | None) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(location)))
+        if sheet is not None and sheet not in book.sheet_names:
+            raise KinlangError(f"{location} has no sheet {sheet!r}, only {', '.join(book.sheet_names)}")
+        grids = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            for name in (book.sheet_names if sheet is None else [sheet])
+        }
+    except CalamineError as error:
+        raise KinlangError(f"cannot read {location} as a spreadsheet: {error}") from error
+    tables = {}
+    for name, grid in grids.items():
+        records = [(line, list(map(as_text, row))) for line, row in enumerate(grid, 1)]
+        if scores := [score(row) for _, row in records[:LAST_HEADER_LINE]]:
+            tables[name] = _table(f"{location}, sheet {name}", records[scores.index(max(scores)) :])
+    if not tables:
+        raise KinlangError(f"{location} is empty")
+    best = max(score(table.header) for table in tables.values())
+    names = [name for name, table in tables.items() if score(table.header) == best]
+    if best and len(names) > 1:
+        raise KinlangError(f"{location}: the sheets {', '.join(names)} look alike. Choose one with --sheet.")
+    return tables[names[0]]

@@ -1,0 +1,1 @@
+"""The batch jobs as plain functions, and the driver that they share."""

@@ -1,0 +1,31 @@
+"""The options that decide a cognate run's result. The command line imports this, so it stays light."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from kinlang.errors import KinlangError
+
+Method = Literal["auto", "parsim"]
+Start = Literal["classes", "paper"]
+
+
+@dataclass(frozen=True)
+class Options:
+    method: Method = "auto"
+    start: Start = "classes"
+    iterations: int = 5
+    beam: float = 10.0
+    candidates: int = 16
+
+    def __post_init__(self) -> None:
+        for name, choices in ("method", get_args(Method)), ("start", get_args(Start)):
+            if getattr(self, name) not in choices:
+                raise KinlangError(
+                    f"--{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}"
+                )
+        if self.iterations < 0:
+            raise KinlangError("--iterations must be 0 or more")
+        if not 0.01 <= self.beam <= 1e6:
+            raise KinlangError("--beam must be from 0.01 to 1000000")
+        if self.candidates < 1:
+            raise KinlangError("--candidates must be at least 1")

@@ -1,0 +1,52 @@
+"""The two starting points of EM."""
+
+import numpy as np
+
+from kinlang.jobs.cognates.lexicon import Lexicon
+from kinlang.jobs.cognates.options import Start
+from kinlang.kernels.parsim.parameters import Prior
+from kinlang.kernels.sound_laws import LawPrior
+from kinlang.kernels.word_model import count_bigrams, fit_bigrams
+from kinlang.linguistics.sounds import Likeness, likeness_table
+
+# The log odds of a change against a copy, for a child sound of typical frequency.
+CHANGE = {
+    Likeness.SAME: 0.0,
+    Likeness.SAME_VOWEL_CLASS: -2.5,
+    Likeness.VOWELS: -3.5,
+    Likeness.SAME_CONSONANT_CLASS: -2.5,
+    Likeness.NEAR_CONSONANTS: -3.5,
+    Likeness.SAME_PLACE: -4.5,
+    Likeness.CONSONANTS: -5.5,
+    Likeness.SEMIVOWEL: -3.5,
+    Likeness.VOWEL_AND_CONSONANT: -7.0,
+    Likeness.INSERTED: 0.0,
+}
+TYPICAL_FREQUENCY = 0.05
+# The log odds of opening a gap at the start, middle and end of a word, and of extending one.
+GAP = [[-2.0, -3.0, -2.0], [-0.5, -0.5, -0.5]]
+INNOVATION = -0.5
+
+PAPER_MATCH_BONUS = 3.0
+
+
+def prior_for(lexicon: Lexicon, start: Start) -> Prior:
+    return _papers_prior(lexicon.alphabet) if start == "paper" else _sound_class_prior(lexicon)
+
+
+def _sound_class_prior(lexicon: Lexicon) -> Prior:
+    words, kind = lexicon.concepts.words, likeness_table(lexicon.alphabet)
+    commonness = np.log(np.bincount(words.sounds) / len(words.sounds) / TYPICAL_FREQUENCY)
+    emission = np.array([CHANGE[likeness] for likeness in Likeness])[kind]
+    emission += np.where(kind == Likeness.SAME, 0, commonness[:, None])
+    bigrams = np.zeros((len(kind) + 1, len(kind) + 1), np.int64)
+    count_bigrams(words, np.ones(len(words.start) - 1), bigrams)
+    return Prior(LawPrior(kind, emission, np.array([GAP, GAP])), INNOVATION, fit_bigrams(bigrams))
+
+
+def _papers_prior(alphabet: list[str]) -> Prior:
+    """Section 8.1: matches are preferred by e^3, innovations have even odds, and words are uniform."""
+    size = len(alphabet)
+    is_copy = np.eye(size, size + 1, dtype=np.int64)
+    laws = LawPrior(is_copy, PAPER_MATCH_BONUS * is_copy, np.full((2, *np.shape(GAP)), -PAPER_MATCH_BONUS))
+    return Prior(laws, 0.0, np.full((size + 1, size + 1), 1 / (size + 1)))

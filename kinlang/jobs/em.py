@@ -1,0 +1,60 @@
+"""Expectation maximisation on the driver, with a checkpoint after each iteration."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+from dask.delayed import Delayed
+
+from kinlang.io.store import Arrays, Store
+from kinlang.jobs.driver import Driver
+from kinlang.jobs.progress import Progress
+
+log = logging.getLogger(__name__)
+
+State = TypeVar("State")
+
+
+class Learner(Protocol[State]):
+    """A model that EM can fit. Only `expect` and what `broadcast` returns reach the workers."""
+
+    @property
+    def expect(self) -> Callable[[Any, Any], Any]: ...
+
+    def start(self) -> State: ...
+
+    def broadcast(self, state: State) -> Any: ...
+
+    def maximise(self, state: State, counts: Any) -> tuple[State, float]:
+        """The next state, and the log likelihood of this one."""
+
+    def to_arrays(self, state: State) -> Arrays: ...
+
+    def from_arrays(self, arrays: Arrays) -> State: ...
+
+
+def run_em(
+    learner: Learner[State],
+    parts: Sequence[Delayed],
+    iterations: int,
+    driver: Driver,
+    store: Store,
+    progress: Progress,
+) -> tuple[State, list[float]]:
+    """The fitted state, and the log likelihood before each iteration."""
+    done, state, likelihoods = 0, learner.start(), []
+    if checkpoint := store.load_checkpoint():
+        done, arrays = checkpoint
+        state, likelihoods = learner.from_arrays(arrays), arrays["log_likelihood"].tolist()
+        log.info("Resuming %s after iteration %d", store.name, done)
+    for iteration in range(done + 1, iterations + 1):
+        latest = f", log likelihood {likelihoods[-1]:,.0f}" if likelihoods else ""
+        progress.show(f"EM iteration {iteration} of {iterations}{latest}", done=iteration - 1)
+        counts = driver.map_reduce(learner.expect, parts, learner.broadcast(state))
+        state, likelihood = learner.maximise(state, counts)
+        likelihoods.append(likelihood)
+        store.save_checkpoint(
+            iteration, {**learner.to_arrays(state), "log_likelihood": np.array(likelihoods)}
+        )
+    return state, likelihoods

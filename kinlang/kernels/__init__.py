@@ -1,0 +1,1 @@
+"""Numerical code on arrays. No Dask, no files."""

@@ -1,0 +1,101 @@
+"""The sounds that the model reads in a segment, and how alike two sounds are."""
+
+import unicodedata
+from enum import IntEnum
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+VOWELS = {
+    "front close": "iɪɩyʏı",
+    "front mid": "eɛøœ",
+    "central": "əɨʉɘɜɵɞɚɿʅ",
+    "open": "aɑɐæɒʌɶ",
+    "back mid": "oɔɤ",
+    "back close": "uʊɯɷ",
+}
+# Each class is a group of consonants that often stand for each other, under its place and manner.
+CONSONANTS = {
+    ("labial", "stop"): "pbɓʙ",
+    ("labial", "fricative"): "fvɸβ",
+    ("labial", "nasal"): "mɱ",
+    ("labial", "glide"): "wʋʍɥ",
+    ("coronal", "stop"): "tdʈɖɗȶȡ",
+    ("coronal", "fricative"): "szʃʒʂʐɕʑθðç",
+    ("coronal", "affricate"): "cɟʦʣʧʤʨʥʄ",
+    ("coronal", "nasal"): "nɳɲȵ",
+    ("coronal", "lateral"): "lɭʎɬɮɫʟɺ",
+    ("coronal", "rhotic"): "rɾɽɹɻʀʁ",
+    ("coronal", "glide"): "jʝ",
+    ("dorsal", "stop"): "kgqɢɠ",
+    ("dorsal", "fricative"): "xɣχɰǥ",
+    ("dorsal", "nasal"): "ŋɴ",
+    ("glottal", "stop"): "ʔʡ",
+    ("glottal", "fricative"): "hɦħʕ",
+}
+_CLASS: dict[str, tuple[str, str]] = {
+    letter: name for name, letters in CONSONANTS.items() for letter in letters
+} | {letter: (name, "vowel") for name, letters in VOWELS.items() for letter in letters}
+_NEAR_MANNERS = [{"lateral", "rhotic"}, {"stop", "fricative", "affricate"}, {"fricative", "glide"}]
+_SEMIVOWELS = [
+    {("coronal", "glide"), ("front close", "vowel")},
+    {("labial", "glide"), ("back close", "vowel")},
+]
+_LOOKALIKES = str.maketrans("ɡǝәԑεßφϑγ'ˀɂłđ", "gəəɛɛβɸθɣʔʔʔɬd")
+_AFFRICATES = {"ts": "ʦ", "dz": "ʣ", "tʃ": "ʧ", "dʒ": "ʤ", "tɕ": "ʨ", "dʑ": "ʥ", "tʂ": "ʧ", "dʐ": "ʤ"}
+
+
+class Likeness(IntEnum):
+    SAME = 0
+    SAME_VOWEL_CLASS = 1
+    VOWELS = 2
+    SAME_CONSONANT_CLASS = 3
+    NEAR_CONSONANTS = 4
+    SAME_PLACE = 5
+    CONSONANTS = 6
+    SEMIVOWEL = 7
+    VOWEL_AND_CONSONANT = 8
+    INSERTED = 9
+
+
+@cache
+def sounds_in(segment: str) -> str:
+    """One character for each sound: the segment's letters, without diacritics, length or tone.
+
+    Sources differ in how much detail they write, and a word list is too short to learn that away.
+    """
+    # In `a/b`, as EDICTOR and CLDF write it, `a` is the source's spelling and `b` the sound.
+    text = unicodedata.normalize("NFD", segment.rpartition("/")[2].lower()).translate(_LOOKALIKES)
+    letters = "".join(char for char in text if unicodedata.category(char) in ("Ll", "Lo", "Co", "Mc"))
+    return _AFFRICATES.get(letters, letters)
+
+
+def likeness(first: str, second: str) -> Likeness:
+    if first == second:
+        return Likeness.SAME
+    if first not in _CLASS or second not in _CLASS:
+        return Likeness.CONSONANTS
+    one, other = _CLASS[first], _CLASS[second]
+    manners = {one[1], other[1]}
+    if manners == {"vowel"}:
+        return Likeness.SAME_VOWEL_CLASS if one == other else Likeness.VOWELS
+    if "vowel" in manners:
+        return Likeness.SEMIVOWEL if {one, other} in _SEMIVOWELS else Likeness.VOWEL_AND_CONSONANT
+    if one == other:
+        return Likeness.SAME_CONSONANT_CLASS
+    if manners == {"nasal"} or (one[0] == other[0] and any(manners <= near for near in _NEAR_MANNERS)):
+        return Likeness.NEAR_CONSONANTS
+    if "glottal" in (one[0], other[0]) and manners <= {"stop", "fricative"}:
+        return Likeness.NEAR_CONSONANTS
+    return Likeness.SAME_PLACE if one[0] == other[0] else Likeness.CONSONANTS
+
+
+def likeness_table(alphabet: list[str]) -> NDArray[np.int64]:
+    """(A, A + 1) the likeness of each sound to each other one and, last, to the gap."""
+    rows = [[*(likeness(child, parent) for parent in alphabet), Likeness.INSERTED] for child in alphabet]
+    return np.array(rows, np.int64)
+
+
+def is_known(sound: str) -> bool:
+    return sound in _CLASS
