@@ -4,7 +4,7 @@ import typer
 
 from kinlang.cli.evaluate import score_table
 
-SHOWN_CONCEPTS = ("hand", "bird", "sky", "woman", "dog")
+SHOWN_CONCEPTS = ("hand", "bird", "sky", "moon", "head")
 
 
 def demo(

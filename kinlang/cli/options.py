@@ -21,7 +21,7 @@ Columns = Annotated[
     typer.Option(
         "--column",
         metavar="ROLE=NAME",
-        help="Name a column. Roles: id, doculect, concept, form, segments, expert, glottocode. May be repeated.",
+        help="Name the id, doculect, concept, form, segments, expert or glottocode column. May be repeated.",
     ),
 ]
 

@@ -61,7 +61,7 @@ def _read_component(metadata: str, description: Any) -> _Component:
     filesystem, path = locate(location)
     if not filesystem.exists(path) and filesystem.exists(path + ".zip"):
         location += ".zip"  # CLDF lets a large table be zipped in place.
-    table = read_table(location, lambda cells: len(declared.intersection(cells)))
+    table = read_table(location, lambda cells: len(declared.intersection(cells)) / max(len(declared), 1))
     width = len(table.header)
     rows = zip(table.lines, table.rows, strict=True)
     raise_problems(
@@ -101,7 +101,7 @@ def read_forms(location: Location) -> Table:
     )
 
     doculects, concepts, codes = languages.names(), parameters.names(), languages.by_id("glottocode")
-    sets = defaultdict(list)
+    sets = defaultdict[str, list[str]](list)
     for table, form_term in (cognates, "formReference"), (forms, "id"):
         for form, cognate_set in zip(table[form_term], table["cognatesetReference"], strict=True):
             sets[form] += [cognate_set] if cognate_set else []

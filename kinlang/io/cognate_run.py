@@ -27,24 +27,24 @@ class Variable(NamedTuple):
 
 
 SCHEMA = {
-    "words/header": Variable(("column",), object, "The input's column names"),
-    "words/cells": Variable(("column", "word"), object, "The input's cells, as they came"),
-    "words/id": Variable(("word",), object, "The ID, or empty"),
-    "words/doculect": Variable(("word",), object, "The doculect"),
-    "words/concept": Variable(("word",), object, "The concept"),
-    "words/segments": Variable(("word",), object, "The segments, divided by spaces"),
-    "words/expert_set": Variable(("word",), object, "The expert's set, or empty if not judged"),
+    "words/header": Variable(("column",), str, "The input's column names"),
+    "words/cells": Variable(("column", "word"), str, "The input's cells, as they came"),
+    "words/id": Variable(("word",), str, "The ID, or empty"),
+    "words/doculect": Variable(("word",), str, "The doculect"),
+    "words/concept": Variable(("word",), str, "The concept"),
+    "words/segments": Variable(("word",), str, "The segments, divided by spaces"),
+    "words/expert_set": Variable(("word",), str, "The expert's set, or empty if not judged"),
     "tree/parent": Variable(("node",), np.int32, "The node's parent, in preorder; -1 at the root"),
-    "tree/label": Variable(("node",), object, "The node's label; a leaf's is its doculect"),
+    "tree/label": Variable(("node",), str, "The node's label; a leaf's is its doculect"),
     "sets/id": Variable(("word",), np.int32, "The found set, numbered from 1 across all concepts"),
     "sets/confidence": Variable(("word",), np.float32, "From 0 to 1; NaN for a form with no sounds"),
     "sets/origin": Variable(("word",), np.int32, "The node at which the set arose; -1 with no sounds"),
     "sound_laws/node": Variable(("law",), np.int32, "The node that the branch leads to"),
-    "sound_laws/source": Variable(("law",), object, "The parent's sound; empty for an insertion"),
-    "sound_laws/target": Variable(("law",), object, "The child's sound; empty for a deletion"),
+    "sound_laws/source": Variable(("law",), str, "The parent's sound; empty for an insertion"),
+    "sound_laws/target": Variable(("law",), str, "The child's sound; empty for a deletion"),
     "sound_laws/probability": Variable(("law",), np.float32, "The probability of the edit"),
     "sound_laws/count": Variable(("law",), np.float32, "How often it is expected to have happened"),
-    "model/alphabet": Variable(("sound",), object, "The sounds that the model tells apart"),
+    "model/alphabet": Variable(("sound",), str, "The sounds that the model tells apart"),
     "model/bigrams": Variable(("previous", "next"), np.float64, "The word model; last is the word's edge"),
     "model/innovation_rate": Variable(("node",), np.float64, "P(innovation) on the branch to the node"),
     "model/log_likelihood": Variable(("iteration",), np.float64, "At the start and after each iteration"),
@@ -54,7 +54,7 @@ SCHEMA = {
 def write_arrays(store: Store, arrays: Mapping[str, Any]) -> None:
     for path, values in arrays.items():
         dimensions, dtype, meaning = SCHEMA[path]
-        store.write(path, np.asarray(values, dtype), dimensions, meaning=meaning)
+        store.write(path, np.asarray(values, "T" if dtype is str else dtype), dimensions, meaning=meaning)
 
 
 def write_inputs(store: Store, wordlist: WordList, tree: Tree) -> None:

@@ -1,8 +1,10 @@
 """Find a word list's columns by their meaning."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from kinlang.errors import KinlangError
 
@@ -19,7 +21,7 @@ USUAL_NAMES = {
 
 def name_key(name: str) -> str:
     """A header without the case, spacing and quoting that do not change its meaning."""
-    return re.sub(r"""[\s_"-]""", "", name).upper()
+    return re.sub(r"""[\s_"#-]""", "", name).upper()
 
 
 @dataclass(frozen=True)
@@ -38,24 +40,28 @@ class ColumnFinder:
         taken = set(map(name_key, self.named.values()))
         return [name for name in USUAL_NAMES[role] if name_key(name) not in taken]
 
-    def _matches(self, header: Sequence[str]) -> dict[str, list[int]]:
-        keys = list(map(name_key, header))
-        return {
-            role: [at for name in self._names(role) for at, key in enumerate(keys) if key == name_key(name)]
-            for role in USUAL_NAMES
-        }
+    @cached_property
+    def _keys(self) -> dict[str, list[str]]:
+        return {role: list(map(name_key, self._names(role))) for role in USUAL_NAMES}
 
-    def score(self, header: Sequence[str]) -> int:
-        """How many of the three things that a word list needs are in this row."""
+    def _matches(self, header: Sequence[str]) -> dict[str, list[int]]:
+        positions = defaultdict(list)
+        for at, name in enumerate(header):
+            positions[name_key(name)].append(at)
+        return {role: [at for key in keys for at in positions[key]] for role, keys in self._keys.items()}
+
+    def score(self, header: Sequence[str]) -> float:
+        """What share of the three things that a word list needs is in this row."""
         found = self._matches(header)
-        return sum(map(bool, (found["doculect"], found["concept"], found["form"] or found["segments"])))
+        return sum(map(bool, (found["doculect"], found["concept"], found["form"] or found["segments"]))) / 3
 
     def find(self, header: Sequence[str], where: str) -> dict[str, list[int]]:
         """The positions of each role's columns, best first."""
         found = self._matches(header)
         needed = {"doculect", "concept", *self.named} | (set() if found["segments"] else {"form"})
         problems = [
-            f"{where}: no {role} column ({' or '.join(self._names(role)[:3])}). Name it with --column {role}=NAME."
+            f"{where}: no {role} column ({' or '.join(self._names(role)[:3])}). "
+            f"Name it with --column {role}=NAME."
             for role in USUAL_NAMES
             if role in needed and not found[role]
         ]

@@ -18,7 +18,7 @@ from kinlang.errors import KinlangError
 from kinlang.io.files import Location, explained, locate
 
 FORMAT_VERSION = 1
-CHUNK_ROWS = 1 << 20
+CHUNK_LENGTH = 1 << 20
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -71,6 +71,8 @@ class Store:
             store._set_record(fresh)
         if not store.complete and store.record["checkpoint"] is None:
             store._delete(*store.group)
+        elif not store.complete:
+            store._drop_old_checkpoint()
         return store
 
     @classmethod
@@ -85,7 +87,7 @@ class Store:
             ):
                 return None
             group = None
-            with suppress(ValueError, TypeError, FileNotFoundError, NotADirectoryError):
+            with suppress(ValueError, TypeError, FileNotFoundError, FileExistsError, NotADirectoryError):
                 group = zarr.open_group(_address(location), mode=mode, zarr_format=3, use_consolidated=False)
         if group is None or "kinlang" not in group.attrs:
             raise KinlangError(f"{location} exists and is not a kinlang store")
@@ -135,13 +137,16 @@ class Store:
     def write(
         self, path: str, values: NDArray[Any], dimensions: Sequence[str] | None = None, **attributes: Any
     ) -> None:
-        """Write a whole array. An array of Python objects is written as strings."""
+        """Write a whole array."""
+        *leading, length = values.shape
+        if values.dtype.kind == "T":
+            leading = [1] * len(leading)
         with explained("write", self.name):
             array = self.group.create_array(
                 path,
                 shape=values.shape,
-                dtype=str if values.dtype == object else values.dtype,
-                chunks=[min(max(size, 1), CHUNK_ROWS) for size in values.shape],
+                dtype=str if values.dtype.kind == "T" else values.dtype,
+                chunks=(*leading, min(max(length, 1), CHUNK_LENGTH)),
                 dimension_names=dimensions,
                 attributes=attributes,
                 overwrite=True,
@@ -173,10 +178,12 @@ class Store:
             joined = np.concatenate([array.ravel() for array in parts.values()])
             shapes = [[name, array.shape] for name, array in parts.items()]
             self.write(f"checkpoints/{iteration}/{dtype}", joined, parts=shapes)
-        previous = self.record["checkpoint"]
         self._set_record(self.record | {"checkpoint": iteration})
-        if previous is not None:
-            self._delete(f"checkpoints/{previous}")
+        self._drop_old_checkpoint()
+
+    def _drop_old_checkpoint(self) -> None:
+        if (latest := self.record["checkpoint"]) is not None:
+            self._delete(f"checkpoints/{latest - 1}")
 
     def load_checkpoint(self) -> tuple[int, dict[str, NDArray[Any]]] | None:
         if (iteration := self.record["checkpoint"]) is None:

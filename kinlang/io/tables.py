@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from kinlang.errors import KinlangError
@@ -14,8 +15,8 @@ DELIMITERS = "\t,;"
 LAST_HEADER_LINE = 1000
 LONGEST_CELL_LINES = 200
 
-# How much a row looks like the header. The first of the best rows is taken.
-HeaderScore = Callable[[Sequence[str]], int]
+# From 0 to 1, how much a row looks like the header. The first of the best rows is taken.
+HeaderScore = Callable[[Sequence[str]], float]
 
 
 @dataclass
@@ -33,26 +34,22 @@ def read_table(
     if suffix_of(location) in SPREADSHEETS:
         return _read_spreadsheet(location, score, sheet)
     lines = read_text(location, encoding).split("\n")
-    starts = [
-        (number, delimiter)
-        for number, line in enumerate(lines[:LAST_HEADER_LINE])
-        for delimiter in DELIMITERS
-        if line.strip()
-    ]
-    if not starts:
+    best, first, delimiter = (-1.0, False), -1, ""
+    for (number, line), tried in product(enumerate(lines[:LAST_HEADER_LINE]), DELIMITERS):
+        if line.strip():
+            merit = score([cell.strip(' "') for cell in line.split(tried)]), line[0] not in "#@"
+            if merit > best:
+                best, first, delimiter = merit, number, tried
+            if merit == (1, True):
+                break
+    if not delimiter:
         raise KinlangError(f"{location} is empty")
-
-    def merit(start: tuple[int, str]) -> tuple[int, bool]:
-        line = lines[start[0]]
-        return score([cell.strip(' "') for cell in line.split(start[1])]), line[0] not in "#@"
-
-    first, delimiter = max(starts, key=merit)
     return _table(str(location), list(_records(lines, first, delimiter)))
 
 
 def _table(source: str, records: list[tuple[int, list[str]]]) -> Table:
     (header_line, header), *body = records
-    body = [record for record in body if any(map(str.strip, record[1]))]
+    body = [record for record in body if "".join(record[1]).strip()]
     return Table(source, header, header_line, [row for _, row in body], [line for line, _ in body])
 
 
@@ -93,7 +90,8 @@ def _records(lines: list[str], first: int, delimiter: str) -> Iterator[tuple[int
 
 def _tabs_are_quoted(lines: list[str], first: int) -> bool:
     """LingPy never quotes. R quotes even the header, and spreadsheets the cells that need it."""
-    needed = re.compile(r'(?:^|\t)"(?:[^"\n]*(?:""|[,;\t])(?:[^"\n]|"")*|[^"\t]*\n[^"\t]*)"(?=\t|$)', re.M)
+    # A cell needs quoting if it holds a quotation mark, a separator or a line break.
+    needed = re.compile(r'(?:^|\t)"(?=[^"]*[,;\t\n]|[^"]*"")(?:[^"]|"")*+"(?=\t|$)', re.MULTILINE)
     return '"' in lines[first] or bool(needed.search("\n".join(x for x in lines[first:] if '"' in x)))
 
 
@@ -110,7 +108,7 @@ def _read_spreadsheet(location: Location, score: HeaderScore, sheet: str | None)
         if sheet is not None and sheet not in book.sheet_names:
             raise KinlangError(f"{location} has no sheet {sheet!r}, only {', '.join(book.sheet_names)}")
         grids = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             for name in (book.sheet_names if sheet is None else [sheet])
         }
     except CalamineError as error:

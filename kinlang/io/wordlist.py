@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
 
 from kinlang.errors import KinlangError, raise_problems, some_of
@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 NOT_JUDGED = {"", "0", "-", "?", "NA", "N/A", "#N/A", "NAN", "NONE", "NULL"}
+
+_INVISIBLE = re.compile("[\x00\u00ad\u200b\ufeff]")
+_AS_SPREADSHEETS_WRITE_IT = re.compile(r"-?\d+\.0+|-?\d(\.\d+)?[eE]\+\d+")
 
 Problems = list[tuple[int, str]]
 
@@ -101,7 +104,7 @@ def _drop_comments(table: Table, roles: dict[str, list[int]]) -> None:
 
 def _interpret(table: Table, roles: dict[str, list[int]]) -> WordList:
     width, blank = len(table.header), [""] * len(table.rows)
-    columns: list[Sequence[str]] = list(zip_longest(*table.rows, fillvalue=""))[:width]
+    columns: list[Sequence[str]] = list(islice(zip_longest(*table.rows, fillvalue=""), width))
     columns += [blank] * (width - len(columns))
 
     def read(role: str, clean: Callable[[str], str]) -> Sequence[str]:
@@ -135,11 +138,13 @@ def _interpret(table: Table, roles: dict[str, list[int]]) -> WordList:
 
 
 def _name(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\u00ad\ufeff]", "", cell)).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
 
 
 def _set_id(cell: str) -> str:
-    name = re.sub(r"^(-?\d+)\.0$", r"\1", _name(cell).replace("\u2212", "-"))
+    name = unicodedata.normalize("NFKC", _name(cell)).replace("\u2212", "-")
+    if _AS_SPREADSHEETS_WRITE_IT.fullmatch(name):
+        name = as_text(float(name))
     return "" if name.upper() in NOT_JUDGED else name
 
 
@@ -173,7 +178,7 @@ def _join_spellings(names: Sequence[str], partners: Sequence[str], source: str) 
     """Read `Hand` as `hand`, unless the list contrasts them, as with `May` and `may` in many doculects."""
     spellings = defaultdict(list)
     for name, _ in Counter(names).most_common():
-        spellings[name.casefold()].append(name)
+        spellings[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
     rivals = {name: usual for usual, *others in spellings.values() for name in others}
     if not rivals:
         return names

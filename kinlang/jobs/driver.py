@@ -10,6 +10,7 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import dask
+import dask.threaded
 from dask.delayed import Delayed
 from dask.system import CPU_COUNT
 
@@ -60,7 +61,9 @@ class Driver:
         while len(totals) > 1:
             groups = (totals[first : first + FAN_IN] for first in range(0, len(totals), FAN_IN))
             totals = [dask.delayed(add_up, pure=False)(*group) for group in groups]
-        total: Total = totals[0].compute(scheduler=self.client or "threads", optimize_graph=False)
+        # Dask's own `compute` would import `distributed`, which threads do not need.
+        get = dask.threaded.get if self.client is None else self.client.get
+        total: Total = get(dict(totals[0].dask), totals[0].key)
         return total
 
 

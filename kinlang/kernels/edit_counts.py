@@ -194,7 +194,7 @@ def count_edits(words: Words, mutations: Mutations, laws: EditTables) -> EditCou
     steps, cells = np.empty((positions, 7)), np.empty((positions, positions, 5))
     later = np.empty((2, positions))
     emissions, gaps = np.empty((0, 2), np.int64), np.empty((0, 2), np.int64)
-    emitted = gapped = np.int64(0)
+    emitted = gapped = 0
     order, start = group_by(mutations.branch, branches)
     for branch in range(branches):
         if start[branch] == start[branch + 1]:

@@ -14,6 +14,7 @@ from kinlang.kernels.sound_laws import (
     LEAST_OWN_COUNT,
     LawPrior,
     LawWeights,
+    gap_log_odds,
     own_probabilities,
 )
 from kinlang.kernels.sparse import UNITS
@@ -46,9 +47,9 @@ def tabulate_laws(
     with the edits not listed; for the gap, to the chance of an insertion.
     """
     gap = len(prior.emission)
-    opening = (prior.gap + weights.gap + weights.own_gap)[:, :, OPEN, MEDIAL]
-    nothing = sigmoid(opening[:, DELETION, None] + weights.weakness + weights.own_weakness)
-    nothing[:, gap] = sigmoid(-opening[:, INSERTION])
+    opening = gap_log_odds(prior, weights)[:, :, OPEN, MEDIAL]
+    nothing = sigmoid(opening[DELETION, :, None] + weights.weakness + weights.own_weakness)
+    nothing[:, gap] = sigmoid(-opening[INSERTION])
 
     branch, target, source = np.unravel_index(weights.own_key, (len(nothing), gap, gap + 1))
     written = own_probabilities(prior, weights) * (1 - nothing[branch, source])

@@ -8,7 +8,6 @@ The choices to open or extend an insertion or a deletion are logistic, on featur
 the word and of the deleted sound, each both shared and for the branch.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +24,7 @@ INSERTION, DELETION = 0, 1
 # lengths explains even new words better than the shared word model does, and the sets run together.
 VARIANCE = {
     "likeness": 1.0,
-    "pair": 3.0,
+    "pair": 1.0,
     "outcome": 0.005,
     "own": 0.33,
     "gap": 1.0,
@@ -49,7 +48,7 @@ class LawWeights(NamedTuple):
     own_key: Longs  # ascending flat indices into (B, A, A + 1)
     own: Doubles
     gap: Doubles  # as in the prior
-    own_gap: Doubles  # (B, *gap.shape)
+    own_gap: Doubles  # (INSERTION or DELETION, B, OPEN or EXTEND, place)
     weakness: Doubles  # (A + 1,) how readily a sound is deleted
     own_weakness: Doubles  # (B, A + 1)
 
@@ -63,7 +62,7 @@ def starting_weights(prior: LawPrior, branches: int) -> LawWeights:
         own_key=np.zeros(0, np.int64),
         own=np.zeros(0),
         gap=np.zeros(prior.gap.shape),
-        own_gap=np.zeros((branches, *prior.gap.shape)),
+        own_gap=np.zeros((len(prior.gap), branches, *prior.gap.shape[1:])),
         weakness=np.zeros(alphabet + 1),
         own_weakness=np.zeros((branches, alphabet + 1)),
     )
@@ -84,7 +83,7 @@ class _Edits(NamedTuple):
 
 
 def _sum_into(like: Doubles, flat_index: Longs, values: Doubles) -> Doubles:
-    return np.bincount(flat_index, values, like.size).reshape(like.shape)
+    return np.bincount(flat_index, values, like.size).astype(float, copy=False).reshape(like.shape)
 
 
 class _Emissions:
@@ -121,10 +120,14 @@ class _Emissions:
         return self.own * (parents / self.total).take(self.edits.parent)
 
 
+def gap_log_odds(prior: LawPrior, weights: LawWeights) -> Doubles:
+    return (prior.gap + weights.gap)[:, None] + weights.own_gap
+
+
 def edit_tables(prior: LawPrior, weights: LawWeights) -> EditTables:
     """The laws in the form that the pair HMM reads."""
     emissions = _Emissions(prior, weights)
-    odds = np.exp(prior.gap + weights.gap + weights.own_gap).astype(np.float32)
+    odds = np.exp(gap_log_odds(prior, weights)).astype(np.float32)
     own_counts = np.bincount(emissions.edits.child + 1, minlength=weights.outcome.size + 1)
     return EditTables(
         shared=emissions.shared.astype(np.float32),
@@ -133,8 +136,8 @@ def edit_tables(prior: LawPrior, weights: LawWeights) -> EditTables:
         own_start=own_counts.cumsum().astype(np.int32),
         own_parent=(weights.own_key % prior.emission.shape[1]).astype(np.int32),
         own_factor=np.exp(weights.own).astype(np.float32),
-        insertion_odds=odds[:, INSERTION].copy(),
-        deletion_odds=odds[:, DELETION].copy(),
+        insertion_odds=odds[INSERTION],
+        deletion_odds=odds[DELETION],
         weakness=np.exp(weights.weakness + weights.own_weakness).astype(np.float32),
     )
 
@@ -192,17 +195,15 @@ def _fit_gaps(prior: LawPrior, weights: LawWeights, counts: SparseCounts, sweeps
     own_sound = context[starts] // steps
     branch = own_sound // (gap + 1)
     sound = own_sound - branch * (gap + 1)
-    step = context[starts] - own_sound * steps + np.where(sound == gap, INSERTION, DELETION) * steps
-    features = {
-        "gap": step,
-        "weakness": sound,
-        "own_gap": branch * prior.gap.size + step,
-        "own_weakness": own_sound,
-    }
-
-    def fit(events: Longs, names: Sequence[str]) -> None:
-        groups = [Group(getattr(weights, name), features[name][events], VARIANCE[name]) for name in names]
-        fit_logistic(groups, prior.gap.take(step[events]), choices[NO, events], choices[YES, events], sweeps)
-
-    fit(np.flatnonzero(sound == gap), ["gap", "own_gap"])
-    fit(np.flatnonzero(sound != gap), list(features))
+    step = context[starts] - own_sound * steps
+    for edit, events in (INSERTION, sound == gap), (DELETION, sound != gap):
+        own_step = branch[events] * steps + step[events]
+        groups = [
+            Group(weights.gap[edit], step[events], VARIANCE["gap"]),
+            Group(weights.own_gap[edit], own_step, VARIANCE["own_gap"]),
+        ]
+        if edit == DELETION:
+            groups.insert(1, Group(weights.weakness, sound[events], VARIANCE["weakness"]))
+            groups.append(Group(weights.own_weakness, own_sound[events], VARIANCE["own_weakness"]))
+        offset = prior.gap[edit].take(step[events])
+        fit_logistic(groups, offset, choices[NO][events], choices[YES][events], sweeps)

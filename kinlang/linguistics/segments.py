@@ -1,24 +1,25 @@
 """Split a form, as a linguist typed it, into segments."""
 
+import re
 import unicodedata
 
 import regex
 
 BOUNDARY = "+"
 
-_ASIDE = regex.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>")
-_VARIANTS = regex.compile(r"[,;/|~>]")
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>")
+_VARIANTS = re.compile(r"[,;/|~>]")
 _TONE = r"[0-9⁰¹²³⁴⁵⁶⁷⁸⁹₀-₉˥-˩]"
 _PRENASAL = "[ᵐⁿᵑᶮᶯᶬᶰ]"
 _LETTER = r"[[\p{L}\p{Co}ʔ']--\p{Lm}]"
 _MARK = rf"[[\p{{M}}\p{{Lm}}]--[\u035c\u0361]--{_PRENASAL}]"
-_SEGMENT = regex.compile(
-    rf"""(?V1x)
-      {_PRENASAL}* (?: (?:{_LETTER}|^\p{{Lm}}(?={_LETTER})) (?:{_MARK}|[\u035c\u0361]{_LETTER}|{_PRENASAL}(?!{_LETTER}))* )
-    | {_TONE}+
-    | (?P<boundary> [-‐-―−+_=\#\s]+ )
-    """
-)
+_TIE = r"[\u035c\u0361]"
+_ONSET = rf"{_PRENASAL}* (?: {_LETTER} | ^\p{{Lm}}(?={_LETTER}) )"
+_TAIL = rf"(?: {_MARK} | {_TIE}{_LETTER} | {_PRENASAL}(?!{_LETTER}) )*"
+_SEGMENT = regex.compile(rf"(?V1x) {_ONSET}{_TAIL} | {_TONE}+")
+_BOUNDARIES = re.compile(r"[-‐-―−+_=#\s]+")
+_HAS_LETTER = regex.compile(r"[\p{L}\p{Co}]")
+_NEEDS_CARE = regex.compile(r"[^\p{Ll}\p{Lo}]")
 _RESPELT = str.maketrans(
     dict.fromkeys("’‘ʻʼꞌ`′", "'")
     | dict.fromkeys(":·", "ː")
@@ -32,20 +33,16 @@ def segment(form: str) -> list[str]:
     Diacritics, length marks and tie bars stay with their letter, a tone number is a segment, and
     hyphens and spaces inside the word become `+`. A form with no letters has no segments.
     """
-    if form.isascii() and form.isalpha():
-        return list(form.lower())
-    text = unicodedata.normalize("NFC", form.lower()).translate(_RESPELT)
+    text = unicodedata.normalize("NFC", form.lower())
+    if not _NEEDS_CARE.search(text):
+        return list(text)
+    text = text.translate(_RESPELT)
     bare, removed = _ASIDE.subn("", text)
     while removed:
         bare, removed = _ASIDE.subn("", bare)
     # The whole text comes last for entries such as `[iana]`, which are nothing but an aside.
-    for variant in _VARIANTS.split(bare) + _VARIANTS.split(text):
-        parts = [BOUNDARY if found["boundary"] else found[0] for found in _SEGMENT.finditer(variant)]
-        if any(part[0].isalpha() or not part[0].isprintable() for part in parts):
-            return _tidy_boundaries(parts)
+    for variant in _VARIANTS.split(f"{bare},{text}"):
+        if _HAS_LETTER.search(variant):
+            morphemes = filter(None, map(_SEGMENT.findall, _BOUNDARIES.split(variant)))
+            return [part for morpheme in morphemes for part in (BOUNDARY, *morpheme)][1:]
     return []
-
-
-def _tidy_boundaries(parts: list[str]) -> list[str]:
-    morphemes = (morpheme.split() for morpheme in " ".join(parts).split(BOUNDARY))
-    return f" {BOUNDARY} ".join(" ".join(morpheme) for morpheme in morphemes if morpheme).split()

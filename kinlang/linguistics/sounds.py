@@ -42,7 +42,9 @@ _SEMIVOWELS = [
     {("coronal", "glide"), ("front close", "vowel")},
     {("labial", "glide"), ("back close", "vowel")},
 ]
-_LOOKALIKES = str.maketrans("ɡǝәԑεßφϑγ'ˀɂłđ", "gəəɛɛβɸθɣʔʔʔɬd")
+_LOOKALIKES = str.maketrans("ɡǝәөԑεßφϑγҫꞌɂłđ", "gəəɵɛɛβɸθɣçʔʔɬd")
+_LETTERS = ("Ll", "Lo", "Co", "Mc")
+_GLOTTAL_MARKS = set("'ʼ’ʻˀ")  # On a letter they are diacritics, and alone a glottal stop.
 _AFFRICATES = {"ts": "ʦ", "dz": "ʣ", "tʃ": "ʧ", "dʒ": "ʤ", "tɕ": "ʨ", "dʑ": "ʥ", "tʂ": "ʧ", "dʐ": "ʤ"}
 
 
@@ -66,8 +68,11 @@ def sounds_in(segment: str) -> str:
     Sources differ in how much detail they write, and a word list is too short to learn that away.
     """
     # In `a/b`, as EDICTOR and CLDF write it, `a` is the source's spelling and `b` the sound.
-    text = unicodedata.normalize("NFD", segment.rpartition("/")[2].lower()).translate(_LOOKALIKES)
-    letters = "".join(char for char in text if unicodedata.category(char) in ("Ll", "Lo", "Co", "Mc"))
+    text = segment.rpartition("/")[2].lower().translate(_LOOKALIKES)
+    bases = (char if char in _CLASS else unicodedata.normalize("NFD", char) for char in text)
+    letters = "".join(char for char in "".join(bases) if unicodedata.category(char) in _LETTERS)
+    if not letters and _GLOTTAL_MARKS.intersection(text):
+        return "ʔ"
     return _AFFRICATES.get(letters, letters)
 
 

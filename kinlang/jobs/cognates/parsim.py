@@ -10,6 +10,7 @@ from kinlang.jobs.cognates.lexicon import Batch
 from kinlang.jobs.cognates.options import Options
 from kinlang.kernels.arrays import Doubles, Ints, Longs
 from kinlang.kernels.edit_counts import Mutations, count_edits
+from kinlang.kernels.law_table import law_counts
 from kinlang.kernels.parsim.inference import Model, expect, find_sets
 from kinlang.kernels.parsim.parameters import (
     Counts,
@@ -19,7 +20,6 @@ from kinlang.kernels.parsim.parameters import (
     maximise,
     starting_parameters,
 )
-from kinlang.kernels.law_table import law_counts
 from kinlang.kernels.sound_laws import LawWeights, edit_tables
 from kinlang.kernels.sparse import UNITS
 

@@ -48,5 +48,7 @@ def _papers_prior(alphabet: list[str]) -> Prior:
     """Section 8.1: matches are preferred by e^3, innovations have even odds, and words are uniform."""
     size = len(alphabet)
     is_copy = np.eye(size, size + 1, dtype=np.int64)
-    laws = LawPrior(is_copy, PAPER_MATCH_BONUS * is_copy, np.full((2, *np.shape(GAP)), -PAPER_MATCH_BONUS))
+    laws = LawPrior(
+        is_copy, np.where(is_copy, PAPER_MATCH_BONUS, 0.0), np.full((2, *np.shape(GAP)), -PAPER_MATCH_BONUS)
+    )
     return Prior(laws, 0.0, np.full((size + 1, size + 1), 1 / (size + 1)))

@@ -8,55 +8,58 @@ import numpy as np
 from kinlang.kernels.arrays import Doubles, Ints, Longs
 from kinlang.kernels.edit_counts import group_by
 from kinlang.kernels.jit import helper, hot
-from kinlang.kernels.pair_hmm import SCALE
-from kinlang.kernels.parsim.messages import Chart, edge_row, send_messages, span
+from kinlang.kernels.parsim.messages import Chart, fill_message, send_messages, span, step_weight
 
 SAMPLES = 50
-
-
-@hot
-def _trace_history(chart: Chart, best: bool, chances: Doubles, choice: Ints, origin: Ints) -> None:
-    """Walk down the tree, taking the best step, or one drawn with a uniform number for each node."""
-    for node in range(len(chart.rate)):
-        parent, inside = chart.lineage.parent[node], chart.inside[span(chart, node)]
-        stay, mutated = (1 - chart.rate[node]) / SCALE, 0.0
-        for y in range(len(inside) if node else 0):
-            weight = stay * inside[y] * edge_row(chart, node, y)[choice[parent]]
-            mutated = max(mutated, weight) if best else mutated + weight
-        left = chances[node] * (mutated + chart.innovated[node])
-        inherited = mutated > (chart.innovated[node] if best else left)
-        origin[node] = origin[parent] if inherited else node
-        left -= 0.0 if inherited else mutated
-        heaviest = -1.0
-        for y, word in enumerate(chart.candidates.word[span(chart, node)]):
-            if inherited:
-                weight = stay * inside[y] * edge_row(chart, node, y)[choice[parent]]
-            else:
-                weight = chart.rate[node] * inside[y] * chart.new[word]
-            if weight > heaviest if best else left >= 0:
-                choice[node], heaviest = y, weight
-            left -= weight
 
 
 @helper
 def best_history(chart: Chart) -> Ints:
     """The origins in the single most likely history, by max-product messages."""
-    nodes = len(chart.rate)
-    inside, innovated = np.zeros(len(chart.inside)), np.empty(nodes)
+    lineage, candidates, new, rate, edge_start, edges, inside, _ = chart
     chart = Chart(
-        chart.lineage,
-        chart.candidates,
-        chart.new,
-        chart.rate,
-        chart.edge_start,
-        chart.edges,
-        inside,
-        innovated,
+        lineage, candidates, new, rate, edge_start, edges, np.zeros(len(inside)), np.empty(len(rate))
     )
-    send_messages(chart, np.bool_(True), np.empty(len(chart.new)))
-    origin = np.empty(nodes, np.int32)
-    _trace_history(chart, np.bool_(True), np.zeros(nodes), np.empty(nodes, np.int32), origin)
+    send_messages(chart, True, np.empty(len(new)))
+    origin, choice = np.zeros(len(rate), np.int32), np.zeros(len(rate), np.int32)
+    _trace_best(chart, choice, origin)
     return origin
+
+
+@hot
+def _trace_best(chart: Chart, choice: Ints, origin: Ints) -> None:
+    for node in range(len(chart.rate)):
+        parent, heaviest = chart.lineage.parent[node], -1.0
+        for y in range(len(chart.inside[span(chart, node)])):
+            for inherited in range(2 if node else 1):
+                weight = step_weight(chart, node, inherited > 0, choice[parent], y)
+                if weight > heaviest:
+                    heaviest, choice[node] = weight, y
+                    origin[node] = origin[parent] if inherited else node
+
+
+@hot
+def _draw_histories(chart: Chart, message: Doubles, choices: Ints, origins: Ints) -> None:
+    """Fill each column of `origins` (nodes, SAMPLES) with a history drawn from the posterior."""
+    # A generator of its own (Knuth's MMIX) gives the same draws on every thread and machine.
+    state = np.uint64(1)
+    for node in range(len(chart.rate)):
+        parent, innovated = max(chart.lineage.parent[node], 0), chart.innovated[node]
+        last = len(chart.inside[span(chart, node)]) - 1
+        message[0] = innovated
+        if node:
+            fill_message(chart, node, False, message[: len(chart.inside[span(chart, parent)])])
+        for sample in range(SAMPLES):
+            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            x = choices[parent, sample]
+            left = np.int64(state >> np.uint64(11)) * 2.0**-53 * message[x]
+            inherited = left >= innovated
+            left -= innovated * inherited
+            y = 0
+            while y < last and (left := left - step_weight(chart, node, inherited, x, y)) >= 0:
+                y += 1
+            choices[node, sample] = y
+            origins[node, sample] = origins[parent, sample] if inherited else node
 
 
 @hot
@@ -80,15 +83,10 @@ def _add_overlaps(drawn: Ints, order: Longs, start: Longs, tallies: Longs, overl
 def confidences(chart: Chart, found: Ints) -> Doubles:
     """For each entry, the expected Dice overlap of its found set with its set in the posterior."""
     nodes = len(chart.rate)
+    choices, origins = np.zeros((nodes, SAMPLES), np.int32), np.zeros((nodes, SAMPLES), np.int32)
+    _draw_histories(chart, np.empty(len(chart.new)), choices, origins)
     order, start = group_by(found, nodes)
-    chances, choice, origin = np.empty(nodes), np.empty(nodes, np.int32), np.empty(nodes, np.int32)
     tallies, overlap = np.zeros((2, nodes), np.int64), np.zeros(len(found))
-    # A generator of its own (Knuth's MMIX) gives the same draws on every thread and machine.
-    state = np.uint64(1)
-    for _ in range(SAMPLES):
-        for node in range(nodes):
-            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            chances[node] = (state >> np.uint64(11)) * 2.0**-53
-        _trace_history(chart, np.bool_(False), chances, choice, origin)
-        _add_overlaps(origin[nodes - len(found) :], order, start, tallies, overlap)
+    for sample in range(SAMPLES):
+        _add_overlaps(origins[nodes - len(found) :, sample], order, start, tallies, overlap)
     return overlap / SAMPLES

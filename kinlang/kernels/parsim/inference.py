@@ -39,7 +39,7 @@ def _build_chart(concept: Concept, model: Model) -> tuple[Chart, float]:
     words = concept.words
     new = word_probabilities(words, model.bigrams)
     lineage = trace_lineage(model.tree_parent, model.leaf[concept.entry_doculect], concept.entry_word)
-    scores = score_all_pairs(words, model.laws, np.int64(SHARED))
+    scores = score_all_pairs(words, model.laws, SHARED)
     candidates = screen(lineage, scores, np.log(new), model.innovation, model.beam, model.most_candidates)
     return pass_up(lineage, candidates, words, model.laws, new, model.innovation)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinlang.kernels.arrays import Doubles, Floats, Ints, Longs, Words
-from kinlang.kernels.edit_counts import Mutations
+from kinlang.kernels.edit_counts import Mutations, group_by
 from kinlang.kernels.jit import helper, hot, view
 from kinlang.kernels.lanes import WIDTH, store
 from kinlang.kernels.pair_hmm import (
@@ -58,19 +58,31 @@ def edge_row(chart: Chart, node: int, y: int) -> Floats:
 
 
 @hot
-def _score_edge(chart: Chart, node: int, words: Words, laws: EditTables, block: Block) -> None:
-    parents = chart.candidates.word[span(chart, chart.lineage.parent[node])]
-    branch = chart.lineage.branch[node]
-    for first in range(0, len(parents), WIDTH):
-        longest = set_parents(block, words, parents[first : first + WIDTH])
-        set_branch(block, longest, laws, branch)
-        for y, word in enumerate(chart.candidates.word[span(chart, node)]):
-            scaled = forward(block, longest, laws, branch, sounds_of(words, word))
-            store(edge_row(chart, node, y), first, scaled)
+def step_weight(chart: Chart, node: int, inherited: bool, x: int, y: int) -> float:
+    """The term of the node's message, at its parent's candidate x, that is due to its candidate y."""
+    at = chart.candidates.start[node] + y
+    if inherited:
+        return chart.inside[at] * (1 - chart.rate[node]) / SCALE * edge_row(chart, node, y)[x]
+    return chart.inside[at] * chart.rate[node] * chart.new[chart.candidates.word[at]]
 
 
 @hot
-def _fill_message(chart: Chart, node: int, best: bool, out: Doubles) -> None:
+def _score_edges(
+    chart: Chart, node: int, children: Longs, words: Words, laws: EditTables, block: Block
+) -> None:
+    parents = chart.candidates.word[span(chart, node)]
+    for first in range(0, len(parents), WIDTH):
+        longest = set_parents(block, words, parents[first : first + WIDTH])
+        for child in children:
+            branch = chart.lineage.branch[child]
+            set_branch(block, longest, laws, branch)
+            for y, word in enumerate(chart.candidates.word[span(chart, child)]):
+                scaled = forward(block, longest, laws, branch, sounds_of(words, word))
+                store(edge_row(chart, child, y), first, scaled)
+
+
+@hot
+def fill_message(chart: Chart, node: int, best: bool, out: Doubles) -> None:
     for x in range(len(out)):
         out[x] = chart.innovated[node]
     for y, inside in enumerate(chart.inside[span(chart, node)]):
@@ -96,7 +108,7 @@ def send_messages(chart: Chart, best: bool, message: Doubles) -> float:
         log_likelihood += peak
         if node:
             above = chart.inside[span(chart, chart.lineage.parent[node])]
-            _fill_message(chart, node, best, message[: len(above)])
+            fill_message(chart, node, best, message[: len(above)])
             for x in range(len(above)):
                 above[x] += np.log(message[x])
     return log_likelihood + np.log(chart.innovated[0])
@@ -121,9 +133,12 @@ def pass_up(
     edges, inside = aligned_floats(edge_start[nodes]), np.zeros(start[nodes])
     chart = Chart(lineage, candidates, new, rate, edge_start, edges, inside, np.empty(nodes))
     block = new_block(words, len(laws.shared))
-    for node in range(1, nodes):
-        _score_edge(chart, node, words, laws, block)
-    return chart, send_messages(chart, np.bool_(False), np.empty(len(new)))
+    children, first_child = group_by(lineage.parent[1:], nodes)
+    children += 1
+    for node in range(nodes):
+        if first_child[node] < first_child[node + 1]:
+            _score_edges(chart, node, children[first_child[node] : first_child[node + 1]], words, laws, block)
+    return chart, send_messages(chart, False, np.empty(len(new)))
 
 
 class Posterior(NamedTuple):
@@ -141,7 +156,7 @@ def _pass_down(chart: Chart, belief: Doubles, ratios: Doubles, posterior: Poster
         # ratio[x] is the parent's belief in x with this node's own message taken out.
         ratio, total = ratios[: len(parents)], 1 / chart.innovated[0]
         if node:
-            _fill_message(chart, node, np.bool_(False), ratio)
+            fill_message(chart, node, False, ratio)
             total = 0.0
             for x, above in enumerate(belief[span(chart, parent)]):
                 ratio[x] = above / ratio[x]

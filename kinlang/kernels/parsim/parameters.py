@@ -14,7 +14,7 @@ from kinlang.kernels.word_model import fit_bigrams
 
 SWEEPS = 2
 SHARED_RATE_VARIANCE = 1.0
-OWN_RATE_VARIANCE = 0.33
+OWN_RATE_VARIANCE = 0.1
 
 
 class Prior(NamedTuple):

@@ -19,6 +19,7 @@ from kinlang.kernels.parsim.lineage import HIDDEN, Lineage
 IMPOSSIBLE = -1e30
 ROUNDS = 8  # A message takes in the mutations of at most this many words ...
 SLACK = 2.0  # ... and only of those that it underrates by more than this.
+TIE = 0.05  # Scores this close are equal, given the roughness of their logarithms.
 
 
 class Candidates(NamedTuple):
@@ -87,8 +88,8 @@ def _select(belief: Floats, floor: float, count: int, most: int, out: Ints) -> i
             word, lanes = word + 1, lanes >> 1
     if size <= most:
         return size
-    ceiling = _best_sum(belief, belief) / 2
-    for _ in range(8):
+    ceiling = np.float64(_best_sum(belief, belief)) / 2
+    while size > most and ceiling - floor > TIE:
         middle, above = (floor + ceiling) / 2, 0
         for k in range(size):
             above += belief[out[k]] > middle

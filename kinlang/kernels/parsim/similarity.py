@@ -19,7 +19,7 @@ def add_similarities(
     Two words' similarity is the log odds that one is a mutation of the other, as a share of their
     log odds as copies. Synonyms count with their best pair. A row of -1 is not wanted.
     """
-    scores = score_all_pairs(concept.words, laws, np.int64(SHARED))
+    scores = score_all_pairs(concept.words, laws, SHARED)
     log_new = np.log(word_probabilities(concept.words, bigrams))
     doculect, word = concept.entry_doculect, concept.entry_word
     copies = np.empty(len(log_new))
