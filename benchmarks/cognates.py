@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import kinlang
-from benchmarks.measure import KINLANG, data_folder, heading, measure, row, verdict
+from benchmarks.measure import KINLANG, data_folder, heading, measure, row, run_sections, verdict
 
 LISTS = data_folder() / "wordlists"
 GLOTTOLOG = "glottolog/classification.nex"
@@ -153,9 +153,5 @@ SECTIONS = {
 }
 
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or list(SECTIONS)[:-1]
-    if not set(chosen) <= set(SECTIONS):
-        sys.exit(f"{__doc__}\nSections: {', '.join(SECTIONS)}")
     run("abvd/formosan.tsv", with_tree=False)  # Compiles the kernels.
-    for section in chosen:
-        SECTIONS[section]()
+    run_sections(SECTIONS, __doc__, slow=["oceanic-peer"])

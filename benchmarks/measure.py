@@ -3,11 +3,20 @@
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 KINLANG = [sys.executable, "-m", "kinlang"]
+# A child starts with its parent's peak memory, so a small process stands between.
+LAUNCHER = """
+import os, resource, subprocess, sys, time
+if cores := int(sys.argv[1]):
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+started = time.perf_counter()
+status = subprocess.call(sys.argv[2:])
+print(chr(0), time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+sys.exit(status)
+"""
 
 
 class Measurement(NamedTuple):
@@ -22,24 +31,28 @@ def data_folder() -> Path:
     return Path(folder)
 
 
-def measure(*command: object, repeats: int = 1, environment: dict[str, str] | None = None) -> Measurement:
-    """The run with the median wall time."""
+def measure(
+    *command: object, repeats: int = 1, cores: int | None = None, environment: dict[str, str] | None = None
+) -> Measurement:
+    """The run with the median wall time. `cores` pins it to so many cores."""
+    launcher = [sys.executable, "-S", "-c", LAUNCHER, str(cores or 0), *map(str, command)]
     runs = []
     for _ in range(repeats):
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            text=True,
-            env=os.environ | (environment or {}),
-        )
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"failed: {' '.join(process.args)}")
-        runs.append(Measurement(time.perf_counter() - started, usage.ru_maxrss / 1024, output))
+        done = subprocess.run(launcher, capture_output=True, text=True, env=os.environ | (environment or {}))
+        if done.returncode:
+            sys.exit(f"failed: {' '.join(launcher[5:])}\n{done.stderr}")
+        output, _, figures = done.stdout.rpartition("\0")
+        runs.append(Measurement(*map(float, figures.split()), output))
     return sorted(runs)[repeats // 2]
+
+
+def run_sections(sections, usage, slow=()):
+    """Run the sections named on the command line, or all but the slow ones."""
+    chosen = sys.argv[1:] or [name for name in sections if name not in slow]
+    if not set(chosen) <= set(sections):
+        sys.exit(f"{usage}\nSections: {', '.join(sections)}")
+    for name in chosen:
+        sections[name]()
 
 
 def heading(title: str, *columns: str) -> None:

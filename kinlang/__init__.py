@@ -1,4 +1,4 @@
-"""Find cognates in related languages, on a laptop or a Dask cluster."""
+"""Find cognates and tag corpora of related languages, on a laptop or a Dask cluster."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -12,9 +12,23 @@ if TYPE_CHECKING:
     from kinlang.jobs.demo import demo
     from kinlang.jobs.evaluate import evaluate
     from kinlang.jobs.export import export
+    from kinlang.jobs.tagging.frames import open_corpus
+    from kinlang.jobs.tagging.tag import tag
+    from kinlang.jobs.tagging.train import train
     from kinlang.linguistics.simulation import simulate
 
-__all__ = ["KinlangError", "cognates", "demo", "evaluate", "export", "open_run", "simulate"]
+__all__ = [
+    "KinlangError",
+    "cognates",
+    "demo",
+    "evaluate",
+    "export",
+    "open_corpus",
+    "open_run",
+    "simulate",
+    "tag",
+    "train",
+]
 
 # Imported on first use, so that `kinlang --help` does not wait for numba, Dask and zarr.
 _HOMES = {
@@ -23,8 +37,11 @@ _HOMES = {
     "demo": "jobs.demo",
     "evaluate": "jobs.evaluate",
     "export": "jobs.export",
+    "open_corpus": "jobs.tagging.frames",
     "open_run": "io.cognate_run",
     "simulate": "linguistics.simulation",
+    "tag": "jobs.tagging.tag",
+    "train": "jobs.tagging.train",
 }
 
 

@@ -47,3 +47,15 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture(scope="session")
+def spanish():
+    return Path(kinlang.__file__).parent / "data/spanish.conllu"
+
+
+@pytest.fixture(scope="session")
+def model(spanish, tmp_path_factory):
+    store = tmp_path_factory.mktemp("model") / "model.zarr"
+    kinlang.train(spanish, output=store)
+    return store

@@ -8,8 +8,17 @@ import kinlang
 PACKAGE = Path(kinlang.__file__).parent
 DASK, FILES = {"dask", "distributed"}, {"fsspec", "zarr"}
 FORBIDDEN = {
-    "kernels": {"kinlang.cli", "kinlang.jobs", "kinlang.io", "kinlang.linguistics", *DASK, *FILES},
+    "kernels": {
+        "kinlang.cli",
+        "kinlang.jobs",
+        "kinlang.io",
+        "kinlang.linguistics",
+        "kinlang.taggers",
+        *DASK,
+        *FILES,
+    },
     "linguistics": {"kinlang.cli", "kinlang.jobs", "kinlang.io", "kinlang.kernels", *DASK, *FILES},
+    "taggers": {"kinlang.cli", "kinlang.jobs", "kinlang.io", *DASK, *FILES},
     "io": {"kinlang.cli", "kinlang.jobs", *DASK},
     "jobs": {"kinlang.cli"},
 }

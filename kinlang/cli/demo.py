@@ -1,8 +1,8 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from kinlang.cli.evaluate import score_table
+from kinlang.cli.evaluate import cognate_table
 
 SHOWN_CONCEPTS = ("hand", "bird", "sky", "moon", "head")
 
@@ -12,15 +12,26 @@ def demo(
         str, typer.Option("--output", "-o", metavar="DIR", help="The folder for the inputs and results.")
     ] = "kinlang-demo",
 ) -> None:
-    """Find cognates in a small Polynesian word list."""
+    """Find Polynesian cognates and tag Spanish, on small examples."""
     import kinlang
 
-    words = kinlang.demo(output)
-    run = f"{output}/polynesian.zarr"
+    results = kinlang.demo(output)
+    _show_cognates(results.cognates, f"{output}/polynesian.zarr")
+    print("\nTAGGING. A tagger trained on 40 model-labelled Spanish sentences, on new text (* unseen):\n")
+    for word in results.tagged.query("sentence < 2").itertuples():
+        print(f"  {f'{word.form}' + '*' * (not word.known):14}{word.lemma:13}{word.upos:7}{word.feats}")
+    print(f"\nThe inputs and results are in {output}. On your own data:\n")
+    print("  kinlang cognates words.tsv --tree family.nwk -o run.zarr")
+    print("  kinlang train treebank.conllu -o model.zarr && kinlang tag model.zarr text.txt -o tagged.conllu")
+
+
+def _show_cognates(words: Any, run: str) -> None:
+    import kinlang
+
     print(
-        f"{len(words)} words of {words['DOCULECT'].nunique()} Polynesian languages, a model-compiled example."
+        f"COGNATES. A model-compiled list of {len(words)} words in {words['DOCULECT'].nunique()} Polynesian languages."
     )
-    print("\nSome of the cognate sets found:")
+    print("\nSome of the sets found:")
     for concept in SHOWN_CONCEPTS:
         sets = words[words["CONCEPT"] == concept].groupby("AUTOCOGID")["FORM"].unique()
         print(f"  {concept:7}{'  |  '.join(map(', '.join, sets))}")
@@ -29,9 +40,7 @@ def demo(
     changes = laws[laws["source"] != laws["target"]].nlargest(6, "count")
     print("\nThe commonest sound changes learned:")
     for branch, source, target, count in changes[["branch", "source", "target", "count"]].to_numpy():
-        print(f"  {branch:20}{source or '∅'} > {target or '∅'}   {count:.0f} times")
+        print(f"  {branch:13}{source or '∅'} > {target or '∅'}   {count:.0f} times")
     print(
-        f"\nAgreement with the list's own, model-labelled sets:\n{score_table(dict(kinlang.evaluate(run)))}"
+        f"\nAgreement with the list's own, model-labelled sets:\n{cognate_table(kinlang.evaluate(run).to_dict())}"
     )
-    print(f"\nThe sets are in {output}/cognates.tsv. To run the same steps on your own list:")
-    print("  kinlang cognates words.tsv --tree family.nwk -o run.zarr\n  kinlang export run.zarr -o run.tsv")

@@ -4,13 +4,15 @@ import typer
 
 
 def export(
-    store: Annotated[str, typer.Argument(metavar="STORE", help="A finished run.")],
+    store: Annotated[
+        str, typer.Argument(metavar="STORE", help="A cognate run, a tagged corpus or a TnT model.")
+    ],
     output: Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")],
     format: Annotated[
-        str | None, typer.Option(help="tsv or newick. The default follows the file's suffix.")
+        str | None, typer.Option(help="tsv, newick, conllu, vertical or tnt. The default follows the suffix.")
     ] = None,
 ) -> None:
-    """Write a run's word list with its sets, or its tree."""
+    """Write a store in the format of other tools."""
     from kinlang.jobs.export import export
 
     export(store, output, format)

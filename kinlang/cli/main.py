@@ -13,6 +13,8 @@ from kinlang.cli.cognates import cognates
 from kinlang.cli.demo import demo
 from kinlang.cli.evaluate import evaluate
 from kinlang.cli.export import export
+from kinlang.cli.tag import tag
+from kinlang.cli.train import train
 from kinlang.errors import KinlangError
 
 app = typer.Typer(
@@ -22,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in demo, cognates, evaluate, export:
+for command in demo, cognates, train, tag, evaluate, export:
     app.command()(command)
 
 
@@ -38,7 +40,7 @@ def kinlang(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Find cognates in related languages, on a laptop or a Dask cluster."""
+    """Find cognates and tag corpora of related languages, on a laptop or a Dask cluster."""
 
 
 class _Notes(logging.Handler):
@@ -49,7 +51,7 @@ class _Notes(logging.Handler):
 
 
 def main() -> None:
-    # Idle BLAS threads spin, and take the cores from Dask's.
+    # No job uses BLAS threads, and starting them takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and word lists make many objects and few cycles.
     gc.set_threshold(1_000_000)

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from kinlang.errors import KinlangError
+from kinlang.io.corpora.options import Format
 
 Workers = Annotated[
     int | None,
@@ -23,6 +24,18 @@ Columns = Annotated[
         metavar="ROLE=NAME",
         help="Name the id, doculect, concept, form, segments, expert or glottocode column. May be repeated.",
     ),
+]
+CorpusFormat = Annotated[
+    Format, typer.Option(help="The corpus's format. auto tells it from each file's first lines.")
+]
+Fields = Annotated[
+    str | None, typer.Option(metavar="NAMES", help="A vertical file's columns, such as form,xpos,lemma.")
+]
+SkipInvalid = Annotated[
+    bool, typer.Option("--skip-invalid", help="Drop bytes that are not UTF-8, and count them.")
+]
+ShardSize = Annotated[
+    int, typer.Option(metavar="BYTES", help="The text in a shard. It never changes the result.")
 ]
 
 

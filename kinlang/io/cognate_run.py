@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from kinlang.errors import KinlangError
 from kinlang.io.files import Location
 from kinlang.io.store import Store
 from kinlang.io.wordlist import WordList
@@ -81,15 +80,20 @@ class CognateRun:
     """The results of `kinlang cognates`. Each method reads its table from the store."""
 
     def __init__(self, store: Store) -> None:
-        if store.record["kind"] != KIND:
-            raise KinlangError(f"{store.name} is a {store.record['kind']} store, not a cognate run")
-        self.store = store
+        self.store = store.expect(KIND)
 
     def columns(self) -> list[tuple[str, Any]]:
         """The (name, values) of every input column, then of the found sets and their confidence."""
         found = self.store.read("sets/id"), self.store.read("sets/confidence").astype(float).round(3)
         names = [*make_room(self.store.read("words/header").tolist()), *FOUND_COLUMNS]
         return list(zip(names, [*self.store.read("words/cells"), *found], strict=True))
+
+    def text_columns(self) -> list[list[str]]:
+        """The columns as text, each headed by its name."""
+        *given, (set_name, sets), (confidence_name, confidence) = self.columns()
+        rounded = ["" if text == "nan" else text for text in map(str, confidence.tolist())]
+        found = [[set_name, *map(str, sets.tolist())], [confidence_name, *rounded]]
+        return [[name, *cells.tolist()] for name, cells in given] + found
 
     def words(self) -> pd.DataFrame:
         """Every input row and column, with AUTOCOGID and AUTOCOGID_CONFIDENCE."""

@@ -5,8 +5,9 @@ import lzma
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import fsspec
 
@@ -65,8 +66,23 @@ def read_text(location: Location, encoding: str = "utf-8") -> str:
 
 
 def write_bytes(location: Location, data: bytes) -> None:
+    write_chunks(location, [data])
+
+
+def write_chunks(location: Location, chunks: Iterable[Any]) -> None:
+    """Write a file under another name first, so that a part of it is never taken for the whole."""
     filesystem, path = locate(location)
+    partial = f"{path}.partial"
     with explained("write", location):
+        if filesystem.isdir(path):
+            raise KinlangError(f"cannot write {location}: it is a folder")
         filesystem.makedirs(filesystem._parent(path), exist_ok=True)
-        with filesystem.open(path, "wb", compression="infer") as file:
-            file.write(data)
+        try:
+            with filesystem.open(partial, "wb", compression=fsspec.utils.infer_compression(path)) as file:
+                for chunk in chunks:
+                    file.write(chunk)
+        except BaseException:
+            with suppress(OSError):
+                filesystem.rm_file(partial)
+            raise
+        filesystem.mv(partial, path)

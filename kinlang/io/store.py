@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import zarr
 from numpy.typing import NDArray
+from zarr.core.sync import sync
 from zarr.storage import MemoryStore
 
 from kinlang import __version__
@@ -18,7 +19,7 @@ from kinlang.errors import KinlangError
 from kinlang.io.files import Location, explained, locate
 
 FORMAT_VERSION = 1
-CHUNK_LENGTH = 1 << 20
+CHUNK_LENGTH = 1 << 22
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -30,6 +31,9 @@ class Job:
     kind: str
     options: dict[str, Any]
     input_digest: str
+    # Where each part of the result is checked against its own input, an unfinished store may be
+    # resumed with mended files. Their state then counts only once the store is complete.
+    file_stamps: str = ""
 
 
 def digest(texts: Iterable[Sequence[str]]) -> str:
@@ -55,8 +59,21 @@ class Store:
         return store
 
     @classmethod
-    def claim(cls, location: Location | None, job: Job, overwrite: bool = False) -> "Store":
-        """The store for a job: new, or the one that the same job began. None is a store in memory."""
+    def finished(cls, location: Location, job: Job) -> "Store | None":
+        """The job's store if it is complete. Like `claim` it refuses another job's, but it writes nothing."""
+        if (store := cls._existing(location, "r")) is None:
+            return None
+        store._refuse_other_job(job)
+        return store if store.complete else None
+
+    @classmethod
+    def claim(
+        cls, location: Location | None, job: Job, overwrite: bool = False, disposable: bool = False
+    ) -> "Store":
+        """The store for a job: new, or the one that the same job began. None is a store in memory.
+
+        A `disposable` store is only a step towards a file, so another job's is replaced unasked.
+        """
         store = None if location is None else cls._existing(location, "r+")
         record = asdict(job) | {"format_version": FORMAT_VERSION, "version": __version__}
         fresh: dict[str, Any] = record | {"checkpoint": None, "complete": False}
@@ -65,13 +82,14 @@ class Store:
             with explained("write", name):
                 target = MemoryStore() if location is None else _address(location)
                 return cls(name, zarr.create_group(target, attributes={"kinlang": fresh}))
+        overwrite = overwrite or (disposable and bool(store._difference(job)))
         if not overwrite:
             store._refuse_other_job(job)
         if overwrite or (not store.complete and store.record["version"] != __version__):
             store._set_record(fresh)
-        if not store.complete and store.record["checkpoint"] is None:
-            store._delete(*store.group)
+            store.delete(*store.children(""))
         elif not store.complete:
+            store._set_record(store.record | record)
             store._drop_old_checkpoint()
         return store
 
@@ -98,19 +116,22 @@ class Store:
             )
         return store
 
-    def _refuse_other_job(self, job: Job) -> None:
+    def _difference(self, job: Job) -> str:
         record, options = self.record, json.loads(json.dumps(job.options))
         if record["kind"] != job.kind:
-            difference = f"it is a {record['kind']} store"
-        elif record["input_digest"] != job.input_digest:
-            difference = "its input differs"
-        elif changed := [name for name, value in options.items() if record["options"].get(name) != value]:
-            difference = "it has " + ", ".join(f"{name} {record['options'].get(name)}" for name in changed)
-        else:
-            return
-        raise KinlangError(
-            f"{self.name} belongs to another job: {difference}. Choose another output, or add --overwrite."
-        )
+            return f"it is a {record['kind']} store"
+        if record["input_digest"] != job.input_digest or (
+            self.complete and record["file_stamps"] != job.file_stamps
+        ):
+            return "its input differs"
+        changed = [name for name, value in options.items() if record["options"].get(name) != value]
+        return ", ".join(f"it has {name} {record['options'].get(name)}" for name in changed)
+
+    def _refuse_other_job(self, job: Job) -> None:
+        if difference := self._difference(job):
+            raise KinlangError(
+                f"{self.name} belongs to another job: {difference}. Choose another output, or add --overwrite."
+            )
 
     @property
     def record(self) -> dict[str, Any]:
@@ -125,14 +146,49 @@ class Store:
         with explained("write", self.name):
             self.group.attrs["kinlang"] = record
 
-    def _delete(self, *paths: str) -> None:
+    def delete(self, *paths: str) -> None:
         with explained("write", self.name):
             for path in paths:
                 del self.group[path]
 
-    def finish(self) -> None:
+    def remove(self) -> None:
+        filesystem, path = locate(self.name)
+        # Were this cut short, what is left must not pass for a finished store.
+        self._set_record(self.record | {"complete": False, "input_digest": ""})
+        self.delete(*self.children(""))
+        with explained("remove", self.name):
+            filesystem.rm(path, recursive=True)
+
+    def expect(self, kind: str) -> "Store":
+        if self.record["kind"] != kind:
+            raise KinlangError(f"{self.name} is a {self.record['kind']} store, not a {kind} store")
+        return self
+
+    def finish(self, **summary: Any) -> None:
         """Mark the store complete. This is a job's last write."""
-        self._set_record(self.record | {"complete": True})
+        self._set_record(json.loads(json.dumps(self.record | summary | {"complete": True})))
+
+    def children(self, path: str) -> set[str]:
+        """The names under a group, by one listing."""
+
+        async def names() -> set[str]:
+            return {name async for name in self.group.store.list_dir(path)}
+
+        with explained("read", self.name):
+            return {name for name in sync(names()) if name != "zarr.json" and not name.endswith(".partial")}
+
+    def attributes_of(self, path: str) -> dict[str, Any]:
+        with explained("read", self.name):
+            node = self.group.get(path)
+        return {} if node is None else dict(node.attrs)
+
+    def write_group(self, path: str, arrays: Arrays, attributes: dict[str, Any]) -> None:
+        """Replace a group. Its attributes come last, and so show that it is whole."""
+        with explained("write", self.name):
+            part = Store(self.name, self.group.create_group(path, overwrite=True))
+            for name, values in arrays.items():
+                part.write(name, values)
+            part.group.update_attributes(attributes)
 
     def write(
         self, path: str, values: NDArray[Any], dimensions: Sequence[str] | None = None, **attributes: Any
@@ -183,7 +239,7 @@ class Store:
 
     def _drop_old_checkpoint(self) -> None:
         if (latest := self.record["checkpoint"]) is not None:
-            self._delete(f"checkpoints/{latest - 1}")
+            self.delete(f"checkpoints/{latest - 1}")
 
     def load_checkpoint(self) -> tuple[int, dict[str, NDArray[Any]]] | None:
         if (iteration := self.record["checkpoint"]) is None:
@@ -200,4 +256,7 @@ class Store:
 
 
 def _address(location: Location) -> str:
-    return os.path.expanduser(location)
+    """Workers may have another working folder."""
+    return (
+        os.fspath(location) if "://" in os.fspath(location) else os.path.abspath(os.path.expanduser(location))
+    )

@@ -5,15 +5,20 @@ from __future__ import annotations
 import heapq
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import reduce
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from functools import partial, reduce
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import dask
 import dask.threaded
+from dask.callbacks import Callback
 from dask.delayed import Delayed
 from dask.system import CPU_COUNT
+from threadpoolctl import threadpool_limits
 
+from kinlang.errors import KinlangError
 from kinlang.jobs.cluster import connect
 
 if TYPE_CHECKING:
@@ -24,23 +29,32 @@ Total = TypeVar("Total")
 BATCHES_PER_THREAD = 2
 FEWEST_CLUSTER_BATCHES = 8  # More workers may yet join.
 FAN_IN = 4
+TASKS_AHEAD_PER_THREAD = 4
 
 
 @contextmanager
-def open_driver(workers: int | None = None, scheduler: str | None = None) -> Iterator[Driver]:
-    with connect(workers, scheduler) as client:
+def open_driver(
+    workers: int | None = None, scheduler: str | None = None, local: bool = False
+) -> Iterator[Driver]:
+    """`local` is for a job whose tasks write to this process's memory."""
+    if local and (workers or scheduler):
+        raise KinlangError("workers need an output to write to")
+    # Idle BLAS threads spin, and take the cores from Dask's.
+    with threadpool_limits(1, "blas"), nullcontext() if local else connect(workers, scheduler) as client:
         yield Driver(client)
 
 
 class Driver:
-    def __init__(self, client: Client | None) -> None:
-        self.client = client
+    def __init__(self, client: Client | None, threads: int | None = None) -> None:
+        self.client, self._local_threads = client, threads or CPU_COUNT
+
+    @property
+    def threads(self) -> int:
+        return self._local_threads if self.client is None else max(sum(self.client.nthreads().values()), 1)
 
     def plan(self, costs: Sequence[float]) -> list[list[int]]:
         """Deal items into batches of like cost, the costliest item first."""
-        count = BATCHES_PER_THREAD * CPU_COUNT
-        if self.client is not None:
-            count = max(BATCHES_PER_THREAD * sum(self.client.nthreads().values()), FEWEST_CLUSTER_BATCHES)
+        count = max(BATCHES_PER_THREAD * self.threads, 1 if self.client is None else FEWEST_CLUSTER_BATCHES)
         batches: list[list[int]] = [[] for _ in range(min(count, len(costs)))]
         loads = [(0.0, number) for number in range(len(batches))]
         for item in sorted(range(len(costs)), key=lambda item: -costs[item]):
@@ -65,6 +79,45 @@ class Driver:
         get = dask.threaded.get if self.client is None else self.client.get
         total: Total = get(dict(totals[0].dask), totals[0].key)
         return total
+
+    def map_each(
+        self,
+        task: Callable[[Any, Any], Total],
+        parts: Sequence[Any],
+        shared: Any,
+        on_result: Callable[[Total], None],
+    ) -> None:
+        """Run `task(part, shared)` for each part, and report the results as they come.
+
+        A cluster is given only a few tasks for each thread at a time, however many parts there are.
+        """
+        (common,) = self.hold([shared])
+        tasks = (
+            dask.delayed(partial(_on_parcel, task), name=task.__name__, pure=False)(_Parcel(part), common)
+            for part in parts
+        )
+        if self.client is None:
+            listed = list(tasks)
+            graph = {key: node for one in listed for key, node in one.dask.items()}
+            report = Callback(posttask=lambda key, result, *_: key == common.key or on_result(result))
+            # A pool of its own lets the running tasks end before an error goes up.
+            with ThreadPoolExecutor(self.threads) as pool:
+                dask.threaded.get(graph, [one.key for one in listed], pool=pool, callbacks=[report._callback])
+            return
+        from distributed import as_completed
+
+        running = as_completed(loop=self.client.loop)
+        while True:
+            room = TASKS_AHEAD_PER_THREAD * self.threads - running.count()
+            running.update(self.client.compute(list(islice(tasks, max(room, 0))), optimize_graph=False))
+            if running.is_empty():
+                return
+            for future in running.next_batch():
+                on_result(future.result())
+
+
+def _on_parcel(task: Callable[[Any, Any], Total], parcel: _Parcel, shared: Any) -> Total:
+    return task(parcel.value, shared)
 
 
 def add_up(*values: Total) -> Total:

@@ -1,90 +1,57 @@
-"""Score a run against expert judgments."""
+"""Score any store against gold labels."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from kinlang.errors import KinlangError, raise_problems
-from kinlang.io.cognate_run import open_run
+from kinlang.io.cognate_run import KIND as COGNATES
+from kinlang.io.corpora.options import Format, Reading
 from kinlang.io.files import Location
 from kinlang.io.store import Store
-from kinlang.io.wordlist import WordList, read_wordlist
-from kinlang.kernels.arrays import Longs
-from kinlang.kernels.cluster_scores import score_partition
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def evaluate(
-    store: Location, gold: Location | pd.DataFrame | None = None, *, columns: Mapping[str, str] | None = None
-) -> pd.Series[float]:
-    """Score a run's sets against its own expert column, or against that of the word list `gold`.
+    store: Location,
+    gold: Location | pd.DataFrame | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    format: Format = Reading.format,
+    fields: str | None = None,
+) -> pd.Series[float] | pd.DataFrame:
+    """Score a store against `gold`, or against the labels that came with its own input.
 
-    `columns` names the columns of `gold` by role. Words that the expert has not judged are left out.
+    A cognate run gives a Series of scores; `columns` names the columns of its gold word list.
+    A tagger or a tagged corpus gives a DataFrame of accuracies for all, known and unknown words,
+    with the commonest confusions in `.attrs["confusions"]`; `format` and `fields` describe its gold corpus.
     """
     import pandas as pd
 
-    return pd.Series(score_run(store, gold, columns))
+    scores = score_store(store, gold, columns, Reading(format, fields))
+    if "confusions" not in scores:
+        return pd.Series(scores)
+    groups = {
+        "all": {name: scores[name] for name in scores["known"]},
+        "known": scores["known"],
+        "unknown": scores["unknown"],
+    }
+    table = pd.DataFrame(groups, dtype=float)
+    table.attrs["confusions"] = scores["confusions"]
+    return table
 
 
-def score_run(
-    store: Location, gold: Location | pd.DataFrame | None = None, columns: Mapping[str, str] | None = None
-) -> dict[str, float]:
-    run = open_run(store).store
-    found = run.read("sets/id")
-    if gold is None:
-        if columns:
-            raise KinlangError("--column names the columns of --gold, which was not given")
-        concepts, expert_sets = run.read("words/concept").tolist(), run.read("words/expert_set").tolist()
-        rows = judged = [row for row, name in enumerate(expert_sets) if name]
-    else:
-        wordlist = read_wordlist(gold, columns)
-        concepts, expert_sets = wordlist.concepts, wordlist.expert_sets
-        judged = [row for row, name in enumerate(expert_sets) if name]
-        rows = _rows_in_run(run, wordlist, judged)
-    if not judged:
-        raise KinlangError(
-            f"{store if gold is None else wordlist.source} has no expert sets to score against. "
-            "Give a word list with a COGID column as --gold, or name its column with --column expert=NAME."
-        )
-    expert = _numbered((concepts[row], expert_sets[row]) for row in judged)
-    return score_partition(expert, found[rows].astype(np.int64)) | {"words": len(judged)}
+def score_store(
+    location: Location, gold: Any, columns: Mapping[str, str] | None, reading: Reading
+) -> dict[str, Any]:
+    store = Store.open(location)
+    # Each scorer is imported only if it is needed: the tagger's would cost a cognate run the start of numba.
+    if store.record["kind"] == COGNATES:
+        from kinlang.jobs.cognates.scores import score_run
 
+        return score_run(store, gold, columns)
+    from kinlang.jobs.tagging.scores import score_tags
 
-def _numbered(keys: Iterable[Hashable]) -> Longs:
-    number: dict[Hashable, int] = {}
-    return np.array([number.setdefault(key, len(number)) for key in keys])
-
-
-def _rows_in_run(run: Store, gold: WordList, judged: Sequence[int]) -> list[int]:
-    """Join on the ID where both sides have one, and else on the doculect, concept and segments."""
-    ids, concepts = run.read("words/id").tolist(), run.read("words/concept").tolist()
-    if all(ids) and all(gold.ids):
-        theirs, ours = zip(gold.ids, gold.concepts, strict=True), zip(ids, concepts, strict=True)
-        wanted, offered, basis = _counted(theirs), _counted(ours), "ID and concept"
-    else:
-        words = zip(run.read("words/doculect"), concepts, run.read("words/segments"), strict=True)
-        wanted, offered = (
-            _counted(zip(gold.doculects, gold.concepts, gold.segments, strict=True)),
-            _counted(words),
-        )
-        basis = "doculect, concept and form"
-    row_of = {key: row for row, key in enumerate(offered)}
-    lost = [gold.lines[row] for row in judged if wanted[row] not in row_of]
-    raise_problems(gold.source, [(line, f"{run.name} has no word with this {basis}") for line in lost])
-    return [row_of[wanted[row]] for row in judged]
-
-
-def _counted(keys: Iterable[Hashable]) -> list[tuple[Hashable, int]]:
-    """Tell repeated keys apart by how often each has come before."""
-    seen: Counter[Hashable] = Counter()
-    counted = []
-    for key in keys:
-        counted.append((key, seen[key]))
-        seen[key] += 1
-    return counted
+    return score_tags(store, gold, reading)

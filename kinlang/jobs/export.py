@@ -1,37 +1,66 @@
 """Write a store's results in the formats of other tools."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
 
 from kinlang.errors import KinlangError
-from kinlang.io.cognate_run import CognateRun, open_run
-from kinlang.io.files import Location, suffix_of, write_bytes
+from kinlang.io.cognate_run import CognateRun
+from kinlang.io.files import Location, suffix_of, write_bytes, write_chunks
+from kinlang.io.store import Store
 from kinlang.io.tsv import write_tsv
 
+if TYPE_CHECKING:
+    from kinlang.io.tagged_corpus import TaggedCorpus
 
-def _tsv(run: CognateRun, output: Location) -> None:
-    columns = []
-    for name, values in run.columns():
-        cells = values.tolist()
-        if values.dtype != object:
-            cells = ["" if cell == "nan" else cell for cell in map(str, cells)]
-        columns.append([name, *cells])
-    write_tsv(output, columns)
-
-
-def _newick(run: CognateRun, output: Location) -> None:
-    write_bytes(output, f"{run.tree().to_newick()}\n".encode())
+# The suffixes of each format, for each kind of store.
+FORMATS = {
+    "cognates": {"tsv": [".tsv"], "newick": [".nwk", ".newick"]},
+    "tagged corpus": {"conllu": [".conllu"], "vertical": [".vert", ".vrt"]},
+    "tagger": {"tnt": [".lex", ".123"]},
+}
 
 
-WRITERS: dict[str, Callable[[CognateRun, Location], None]] = {"tsv": _tsv, "newick": _newick}
-SUFFIXES = {".tsv": "tsv", ".nwk": "newick", ".newick": "newick"}
+def format_of(output: Location) -> str | None:
+    suffix = suffix_of(output)
+    return next(
+        (name for formats in FORMATS.values() for name, suffixes in formats.items() if suffix in suffixes),
+        None,
+    )
 
 
 def export(store: Location, output: Location, format: str | None = None) -> None:
-    """Write a run as `tsv` (the word list with its sets) or `newick` (its tree), by default by suffix."""
-    chosen = format or SUFFIXES.get(suffix_of(output))
-    if chosen not in WRITERS:
-        cause = f"there is no format {format!r}" if format else f"the name {output} does not tell the format"
-        raise KinlangError(
-            f"{cause}. Use a name ending in {' or '.join(SUFFIXES)}, or --format {' or '.join(WRITERS)}."
+    """Write a store as a file, in the format that the file's suffix implies unless `format` names one.
+
+    A cognate run becomes `tsv` or `newick`, a tagged corpus `conllu` or `vertical`, and a TnT model `tnt`.
+    """
+    source, chosen = Store.open(store), format or format_of(output)
+    formats = FORMATS[source.record["kind"]]
+    if chosen not in formats:
+        cause = (
+            f"it cannot be written as {chosen}" if chosen else f"the name {output} does not tell the format"
         )
-    WRITERS[chosen](open_run(store), output)
+        choices = ", or ".join(f"--format {name} ({suffixes[0]})" for name, suffixes in formats.items())
+        raise KinlangError(f"{store} is a {source.record['kind']} store, and {cause}. Use {choices}.")
+    # The tagger's modules are imported only if they are needed, since they start numba.
+    if chosen == "tsv":
+        write_tsv(output, CognateRun(source).text_columns())
+    elif chosen == "newick":
+        write_bytes(output, f"{CognateRun(source).tree().to_newick()}\n".encode())
+    elif chosen == "tnt":
+        from kinlang.io.tagger_store import load_tagger
+        from kinlang.io.tnt_files import write_tnt
+
+        stem, suffix = os.path.splitext(output)
+        write_tnt(load_tagger(source), stem if suffix.lower() in formats[chosen] else str(output))
+    else:
+        from kinlang.io.tagged_corpus import TaggedCorpus
+
+        write_corpus(TaggedCorpus(source), output, chosen)
+
+
+def write_corpus(corpus: TaggedCorpus, output: Location, format: str) -> None:
+    from kinlang.io.corpora.writing import as_conllu, as_vertical
+
+    write_chunks(output, (chunk.data for chunk in (as_conllu if format == "conllu" else as_vertical)(corpus)))

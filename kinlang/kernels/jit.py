@@ -80,6 +80,6 @@ def hot(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
-def view(function: Function) -> Function:
-    """Compile a function that returns part of an array, which a `hot` function cannot do."""
+def inline(function: Function) -> Function:
+    """Paste a small function into its callers. Unlike a `hot` one, it may return part of an array."""
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))

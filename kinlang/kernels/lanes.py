@@ -20,6 +20,7 @@ Lanes = Any  # It exists in compiled code only.
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
+_BYTES = ir.VectorType(ir.IntType(8), WIDTH)
 _FUSE = ("contract",)
 
 
@@ -68,23 +69,26 @@ def _data(context: Any, builder: Any, signature: Any, values: Any, position: int
 
 
 def _vector_at(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """The address given by the first two arguments: a float32 array and a flat offset."""
+    """The address given by the first two arguments: an array and a flat offset."""
     first = builder.gep(_data(context, builder, signature, values), [values[1]])
     return builder.bitcast(first, _FLOATS.as_pointer())
 
 
-def _is_floats(array: Any) -> bool:
-    return isinstance(array, types.Array) and array.dtype == types.float32 and array.layout == "C"
+def _holds(array: Any, *dtypes: Any) -> bool:
+    return isinstance(array, types.Array) and array.dtype in dtypes and array.layout == "C"
 
 
 @intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
-    """array.flat[start : start + WIDTH]"""
+    """array.flat[start : start + WIDTH], from an array of float32 or int8."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_vector_at(context, builder, signature, values), align=4)
+        if array.dtype == types.float32:
+            return builder.load(_vector_at(context, builder, signature, values), align=4)
+        address = builder.bitcast(_vector_at(context, builder, signature, values), _BYTES.as_pointer())
+        return builder.sitofp(builder.load(address, align=1), _FLOATS)
 
-    return (_lanes(array, types.intp), generate) if _is_floats(array) else None
+    return (_lanes(array, types.intp), generate) if _holds(array, types.float32, types.int8) else None
 
 
 @intrinsic
@@ -94,7 +98,7 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.store(values[2], _vector_at(context, builder, signature, values), align=4)
 
-    return (types.void(array, types.intp, _lanes), generate) if _is_floats(array) else None
+    return (types.void(array, types.intp, _lanes), generate) if _holds(array, types.float32) else None
 
 
 @intrinsic
@@ -109,7 +113,7 @@ def gather(_: Any, array: Any, indices: Any) -> Any:
             lanes = builder.insert_element(lanes, builder.load(address), lane)
         return lanes
 
-    return (_lanes(array, indices), generate) if _is_floats(array) else None
+    return (_lanes(array, indices), generate) if _holds(array, types.float32) else None
 
 
 @intrinsic

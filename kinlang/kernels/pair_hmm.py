@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kinlang.kernels.arrays import Floats, Ints, Words
-from kinlang.kernels.jit import helper, hot, kernel, view
+from kinlang.kernels.jit import helper, hot, inline, kernel
 from kinlang.kernels.lanes import WIDTH, Lanes, gather, load, rough_log2, spread, store, where
+from kinlang.kernels.rows import aligned_floats, padded
 
 SHARED = 0  # The root has no branch, so its row in the tables holds the laws that all share.
 OPEN, EXTEND = 0, 1
@@ -59,14 +60,6 @@ class Block(NamedTuple):
     row: Floats  # (L + 1, 2, WIDTH) mass that is about to match, and about to be deleted
 
 
-@helper
-def aligned_floats(size: int) -> Floats:
-    """An empty array that starts on a cache line, so that no vector straddles two."""
-    spare = np.empty(size + WIDTH, np.float32)
-    skip = (WIDTH - np.int64(spare.ctypes.data) // 4 % WIDTH) % WIDTH
-    return spare[skip : skip + size]
-
-
 @hot
 def longest_word(words: Words) -> int:
     longest = 0
@@ -90,7 +83,7 @@ def new_block(words: Words, alphabet: int) -> Block:
     )
 
 
-@view
+@inline
 def sounds_of(words: Words, word: int) -> Ints:
     return words.sounds[words.start[word] : words.start[word + 1]]
 
@@ -219,11 +212,6 @@ def forward(block: Block, longest: int, laws: EditTables, branch: int, child: In
             store(row, cell + WIDTH, matched * md + deleted * dd)
         result = where(length == i, to_match, result)
     return result
-
-
-@hot
-def padded(count: int) -> int:
-    return (count + WIDTH - 1) // WIDTH * WIDTH
 
 
 @kernel

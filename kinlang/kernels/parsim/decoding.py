@@ -6,7 +6,8 @@ A history is given as origins: origin[v] is the node at which the word of node v
 import numpy as np
 
 from kinlang.kernels.arrays import Doubles, Ints, Longs
-from kinlang.kernels.edit_counts import group_by
+from kinlang.kernels.grouping import group_by
+from kinlang.kernels.hashing import next_random
 from kinlang.kernels.jit import helper, hot
 from kinlang.kernels.parsim.messages import Chart, fill_message, send_messages, span, step_weight
 
@@ -41,7 +42,6 @@ def _trace_best(chart: Chart, choice: Ints, origin: Ints) -> None:
 @hot
 def _draw_histories(chart: Chart, message: Doubles, choices: Ints, origins: Ints) -> None:
     """Fill each column of `origins` (nodes, SAMPLES) with a history drawn from the posterior."""
-    # A generator of its own (Knuth's MMIX) gives the same draws on every thread and machine.
     state = np.uint64(1)
     for node in range(len(chart.rate)):
         parent, innovated = max(chart.lineage.parent[node], 0), chart.innovated[node]
@@ -50,7 +50,7 @@ def _draw_histories(chart: Chart, message: Doubles, choices: Ints, origins: Ints
         if node:
             fill_message(chart, node, False, message[: len(chart.inside[span(chart, parent)])])
         for sample in range(SAMPLES):
-            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            state = next_random(state)
             x = choices[parent, sample]
             left = np.int64(state >> np.uint64(11)) * 2.0**-53 * message[x]
             inherited = left >= innovated

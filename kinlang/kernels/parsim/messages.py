@@ -9,23 +9,23 @@ from typing import NamedTuple
 import numpy as np
 
 from kinlang.kernels.arrays import Doubles, Floats, Ints, Longs, Words
-from kinlang.kernels.edit_counts import Mutations, group_by
-from kinlang.kernels.jit import helper, hot, view
+from kinlang.kernels.edit_counts import Mutations
+from kinlang.kernels.grouping import group_by
+from kinlang.kernels.jit import helper, hot, inline
 from kinlang.kernels.lanes import WIDTH, store
 from kinlang.kernels.pair_hmm import (
     SCALE,
     Block,
     EditTables,
-    aligned_floats,
     forward,
     new_block,
-    padded,
     set_branch,
     set_parents,
     sounds_of,
 )
 from kinlang.kernels.parsim.lineage import Lineage
 from kinlang.kernels.parsim.screening import Candidates
+from kinlang.kernels.rows import aligned_floats, padded
 
 LEAST_MUTATION = 0.02  # Less likely mutations are not worth aligning for their edits.
 
@@ -49,7 +49,7 @@ def span(chart: Chart, node: int) -> slice:
     return slice(chart.candidates.start[node], chart.candidates.start[node + 1])
 
 
-@view
+@inline
 def edge_row(chart: Chart, node: int, y: int) -> Floats:
     """SCALE * P(the node's candidate y | each candidate of its parent)."""
     parents = len(chart.inside[span(chart, chart.lineage.parent[node])])

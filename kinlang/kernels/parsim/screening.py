@@ -13,13 +13,11 @@ import numpy as np
 from kinlang.kernels.arrays import Doubles, Floats, Ints
 from kinlang.kernels.jit import helper, hot
 from kinlang.kernels.lanes import WIDTH, largest, load, maximum, spread, store, true_lanes
-from kinlang.kernels.pair_hmm import aligned_floats
 from kinlang.kernels.parsim.lineage import HIDDEN, Lineage
+from kinlang.kernels.rows import IMPOSSIBLE, aligned_floats, highest, select_best
 
-IMPOSSIBLE = -1e30
 ROUNDS = 8  # A message takes in the mutations of at most this many words ...
 SLACK = 2.0  # ... and only of those that it underrates by more than this.
-TIE = 0.05  # Scores this close are equal, given the roughness of their logarithms.
 
 
 class Candidates(NamedTuple):
@@ -77,43 +75,6 @@ def _mutate(message: Floats, source: Floats, scores: Floats, copies: Floats, sta
 
 
 @hot
-def _select(belief: Floats, floor: float, count: int, most: int, out: Ints) -> int:
-    """Write the best `most` words that score above the floor to `out`, and return their number."""
-    size = 0
-    for first in range(0, count, WIDTH):
-        word, lanes = first, true_lanes(load(belief, first) > floor)
-        while lanes and word < count:
-            out[size] = word
-            size += lanes & 1
-            word, lanes = word + 1, lanes >> 1
-    if size <= most:
-        return size
-    ceiling = np.float64(_best_sum(belief, belief)) / 2
-    while size > most and ceiling - floor > TIE:
-        middle, above = (floor + ceiling) / 2, 0
-        for k in range(size):
-            above += belief[out[k]] > middle
-        if above < most:
-            ceiling = middle
-            continue
-        floor, kept = middle, 0
-        for k in range(size):
-            out[kept] = out[k]
-            kept += belief[out[k]] > floor
-        size = kept
-    # The words between floor and ceiling are as good as tied: the first ones get the spare places.
-    spare, kept = most, 0
-    for k in range(size):
-        spare -= belief[out[k]] > ceiling
-    for k in range(size):
-        tied = not belief[out[k]] > ceiling
-        if spare > 0 or not tied:
-            out[kept] = out[k]
-            kept, spare = kept + 1, spare - tied
-    return kept
-
-
-@hot
 def _transpose(scores: Floats, out: Floats) -> None:
     count = len(scores)
     for first in range(0, count, WIDTH):
@@ -164,7 +125,7 @@ def screen(
     for node in range(1, hidden):
         rate = innovation[lineage.branch[node]]
         _add(context, beliefs[lineage.parent[node]], messages[node], -1.0)
-        _shift(passed, fresh, np.log(rate) + _best_sum(context, context) / 2, IMPOSSIBLE)
+        _shift(passed, fresh, np.log(rate) + highest(context), IMPOSSIBLE)
         _mutate(passed, context, by_parent, copies, np.log(1 - rate))
         _add(beliefs[node], beliefs[node], passed, 1.0)
 
@@ -172,8 +133,8 @@ def screen(
     start = np.zeros(nodes + 1, np.int32)
     for node in range(nodes):
         if node < hidden:
-            floor = max(_best_sum(beliefs[node], beliefs[node]) / 2 - beam, IMPOSSIBLE / 2)
-            size = _select(beliefs[node], floor, count, most, words[start[node] :])
+            floor = max(highest(beliefs[node]) - beam, IMPOSSIBLE / 2)
+            size = select_best(beliefs[node], floor, count, most, words[start[node] :])
         else:
             words[start[node]], size = lineage.word[node], 1
         start[node + 1] = start[node] + size

@@ -1,0 +1,38 @@
+"""Time one tagging job with start-up aside, and print its seconds and tokens.
+
+usage: python -m benchmarks.timed_tag MODEL CORPUS OUTPUT [WORKERS]
+
+A job on one line first imports everything and loads the kernels. The timed job still loads the model.
+"""
+
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from kinlang.io.corpora.options import Reading
+from kinlang.jobs.cluster import connect
+from kinlang.jobs.tagging.tag import loaded, tag_corpus
+
+
+def forget_model():
+    loaded.cache_clear()
+
+
+def main(model, corpus, output, workers=None):
+    line = Path(output).with_name("line.txt")
+    line.write_text("ಒಂದು ಸಾಲು.\n" * 50, "utf-8")
+    with ExitStack() as stack:
+        if client := stack.enter_context(connect(workers and int(workers), None)):
+            stack.enter_context(client.as_current())
+        tag_corpus(model, line, line.with_suffix(".zarr"), Reading(shard_size=100), overwrite=True)
+        forget_model()
+        if client:
+            client.run(forget_model)
+        started = time.perf_counter()
+        tagged = tag_corpus(model, corpus, output, Reading())
+        print(time.perf_counter() - started, tagged.total("tokens"))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,55 @@
+from typing import Annotated
+
+import typer
+
+from kinlang.cli.options import CorpusFormat, Fields, Overwrite, Scheduler, ShardSize, SkipInvalid, Workers
+from kinlang.io.corpora.options import Reading
+from kinlang.jobs.tagging.options import Method
+
+
+def train(
+    corpus: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="TAGGED...", help="Tagged files, globs or folders, or TnT's .lex and .123 files."
+        ),
+    ],
+    output: Annotated[str, typer.Option("--output", "-o", metavar="MODEL.zarr", help="The model to write.")],
+    method: Annotated[
+        Method, typer.Option(help="auto is a CRF, the more accurate; tnt is Brants's HMM.")
+    ] = "auto",
+    learn: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMNS",
+            help="Some of upos,xpos,feats,lemma,suffix. The default is those that the corpus fills.",
+        ),
+    ] = None,
+    format: CorpusFormat = Reading.format,
+    fields: Fields = None,
+    skip_invalid: SkipInvalid = False,
+    shard_size: ShardSize = Reading.shard_size,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train a tagger on a tagged corpus."""
+    import kinlang
+
+    tagger = kinlang.train(
+        corpus,
+        output=output,
+        method=method,
+        learn=learn,
+        format=format,
+        fields=fields,
+        skip_invalid=skip_invalid,
+        shard_size=shard_size,
+        workers=workers,
+        scheduler=scheduler,
+        overwrite=overwrite,
+    )
+    tagset, words = tagger.tagset, tagger.lexicon.count.sum()
+    print(
+        f"{output}: {len(tagset.tags):,} tags learned from {words:,} words; fills {', '.join(tagset.columns)}"
+    )

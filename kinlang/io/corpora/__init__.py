@@ -1,0 +1,1 @@
+"""Corpus files: finding them, cutting them into shards, reading and writing them."""

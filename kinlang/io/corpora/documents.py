@@ -1,0 +1,23 @@
+"""A document is described by the attributes of its `<doc>` line, such as `id="7" url="..."`."""
+
+import html
+import re
+
+_ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
+NEWDOC = re.compile(rb"^# ?newdoc\b(?: +id *= *(.*))?.*\n(?:# newdoc_attributes = (.*)\n)?", re.MULTILINE)
+
+
+def attributes_for(name: str) -> str:
+    return f'id="{html.escape(" ".join(name.split()))}"' if name else ""
+
+
+def name_in(attributes: str) -> str:
+    """The `id`, or else the first attribute."""
+    values = {name: "".join(value) for name, *value in _ATTRIBUTE.findall(attributes)}
+    return " ".join(html.unescape(values.get("id", next(iter(values.values()), ""))).split())
+
+
+def newdoc_comment(attributes: str) -> str:
+    name = name_in(attributes)
+    rest = "" if attributes == attributes_for(name) else f"# newdoc_attributes = {attributes}\n"
+    return (f"# newdoc id = {name}\n" if name else "# newdoc\n") + rest

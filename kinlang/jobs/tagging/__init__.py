@@ -1,0 +1,1 @@
+"""The jobs that train taggers and tag corpora."""

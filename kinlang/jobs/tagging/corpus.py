@@ -1,0 +1,54 @@
+"""From the user's paths to the tasks that read them."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Sequence
+
+from kinlang.errors import KinlangError
+from kinlang.io.corpora.files import CorpusFile, document_names
+from kinlang.io.corpora.formats import Layout, detect
+from kinlang.io.corpora.options import Reading
+from kinlang.io.corpora.shards import Assignment, Source, plan_shards
+from kinlang.io.files import Location
+from kinlang.jobs.driver import Driver
+
+log = logging.getLogger(__name__)
+
+Paths = Location | Sequence[Location]
+
+DESCRIPTIONS = {
+    "lines": "a sentence a line",
+    "text": "running text in which a line break ends a sentence",
+    "wrapped": "running text wrapped over lines",
+}
+
+
+def as_paths(corpus: Paths) -> list[Location]:
+    paths = [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)
+    if not paths:
+        raise KinlangError("no corpus was given")
+    return paths
+
+
+def detect_formats(files: Sequence[tuple[int, CorpusFile]], reading: Reading) -> list[tuple[int, Layout]]:
+    return [(number, detect(file, reading)) for number, file in files]
+
+
+def plan_corpus(files: Sequence[CorpusFile], reading: Reading, driver: Driver) -> list[Assignment]:
+    batches = [[(number, files[number]) for number in batch] for batch in driver.plan([1] * len(files))]
+    layouts = dict(driver.map_reduce(detect_formats, driver.hold(batches), reading))
+    sources = [
+        Source(number, files[number], layouts[number], name)
+        for number, name in enumerate(document_names(files))
+    ]
+    if reading.format == "auto" and not reading.fields:
+        for layout, count in Counter(source.layout for source in sources if source.file.size).items():
+            if detail := DESCRIPTIONS.get(layout.format) or ",".join(layout.fields):
+                log.info("Reading %d file%s as %s (%s)", count, "s" * (count > 1), layout.format, detail)
+    return plan_shards(sources, reading.shard_size, driver.threads)
+
+
+def report_skipped(skipped_bytes: int) -> None:
+    if skipped_bytes:
+        log.warning("Bytes that were skipped because they are not UTF-8: %s", f"{skipped_bytes:,}")

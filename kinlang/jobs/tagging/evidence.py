@@ -1,0 +1,112 @@
+"""What training takes from each shard, and which columns it learns."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from kinlang.errors import KinlangError
+from kinlang.io.corpora.passages import read_labels, read_passage
+from kinlang.io.corpora.shards import Assignment
+from kinlang.taggers.labels import COLUMNS, EMPTY, Entry, Sample
+from kinlang.taggers.tagger import Tagger, build_crf, build_tnt, count_entries
+from kinlang.taggers.tnt import NGrams, count_ngrams
+
+# Under this share of the words, a column's values are strays. UPOS and XPOS must be nearly full.
+STRAY, FULL = 0.1, 0.9
+
+
+@dataclass
+class Evidence:
+    """Counts that add. The CRF also needs the sentences themselves, by the name of their shard."""
+
+    entries: Counter[Entry] = field(default_factory=Counter)
+    ngrams: NGrams = field(default_factory=Counter)
+    samples: dict[str, Sample] = field(default_factory=dict)
+    untagged_sentences: int = 0
+    skipped_bytes: int = 0
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        return Evidence(
+            self.entries + other.entries,
+            self.ngrams + other.ngrams,
+            self.samples | other.samples,
+            self.untagged_sentences + other.untagged_sentences,
+            self.skipped_bytes + other.skipped_bytes,
+        )
+
+    def add_sample(self, name: str, sample: Sample, method: str) -> None:
+        """Take in the sentences whose every word has a tag."""
+        is_untagged = np.array(
+            [entry.tag.upos == entry.tag.xpos == EMPTY for entry in sample.entries], np.bool_
+        )
+        lengths = np.diff(sample.sentence_start)
+        is_whole = np.diff(np.append(0, is_untagged[sample.tokens].cumsum())[sample.sentence_start]) == 0
+        self.untagged_sentences += int(np.count_nonzero(~is_whole))
+        bounds = np.append(0, lengths[is_whole].cumsum()).astype(np.int32)
+        sample = Sample(sample.entries, sample.tokens[np.repeat(is_whole, lengths)], bounds)
+        self.entries.update(count_entries(sample))
+        if method == "tnt":
+            self.ngrams.update(count_ngrams(sample))
+        else:
+            self.samples[name] = sample
+
+
+def gather_evidence(assignment: Assignment, choices: tuple[str, bool]) -> Evidence:
+    evidence, (method, skip_invalid) = Evidence(), choices
+    for shard in assignment.shards():
+        passage = read_passage(shard.pieces, skip_invalid)
+        evidence.skipped_bytes += passage.skipped_bytes
+        if passage.source is not None:
+            evidence.add_sample(shard.name, read_labels(passage.source), method)
+        elif len(passage.sentence_start) > 1:
+            raise KinlangError(
+                f"{shard.pieces[0].source.file.name} reads as raw text, which has no tags to learn. "
+                "If it is tagged, name its format with --format."
+            )
+    return evidence
+
+
+def shares_filled(entries: Mapping[Entry, int]) -> dict[str, float]:
+    counts = np.array(list(entries.values()))
+    is_filled = [[value != EMPTY for value in (*entry.tag, entry.lemma, entry.suffix)] for entry in entries]
+    return dict(zip(COLUMNS, (counts @ np.array(is_filled) / counts.sum()).tolist(), strict=True))
+
+
+def choose_columns(entries: Mapping[Entry, int], wanted: Sequence[str] | None) -> list[str]:
+    if not entries:
+        raise KinlangError("the corpus has no sentence in which every word has a UPOS or XPOS tag")
+    shares = shares_filled(entries)
+    if wanted is not None:
+        if empty := [name for name in wanted if not shares[name]]:
+            raise KinlangError(f"--learn names {empty[0]}, which the corpus does not fill")
+        return [name for name in COLUMNS if name in wanted]
+    for name in "upos", "xpos":
+        if STRAY <= shares[name] < FULL:
+            raise KinlangError(
+                f"only {shares[name]:.0%} of the words have {name.upper()}, as when files with different tag sets "
+                "are mixed. Train on files that agree, or choose the columns with --learn."
+            )
+    return [name for name in COLUMNS if shares[name] >= STRAY]
+
+
+def build_tagger(evidence: Evidence, method: str, columns: Sequence[str]) -> Tagger:
+    tags = {tag: tag.keeping(columns) for tag in {entry.tag for entry in evidence.entries}}
+    has_lemma, has_suffix = "lemma" in columns, "suffix" in columns
+
+    def narrow(entry: Entry) -> Entry:
+        lemma, suffix = entry.lemma if has_lemma else EMPTY, entry.suffix if has_suffix else EMPTY
+        return Entry(entry.form, tags.get(entry.tag, entry.tag), lemma, suffix)
+
+    if method != "tnt":
+        samples = [sample for _, sample in sorted(evidence.samples.items())]
+        return build_crf(
+            [replace(sample, entries=list(map(narrow, sample.entries))) for sample in samples], columns
+        )
+    entries, ngrams = Counter[Entry](), NGrams()
+    for entry, count in evidence.entries.items():
+        entries[narrow(entry)] += count
+    for states, count in evidence.ngrams.items():
+        ngrams[tuple(state and (tags[state[0]], state[1]) for state in states)] += count
+    return build_tnt(entries, ngrams, columns)

@@ -1,0 +1,194 @@
+"""The tagging job."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from kinlang.errors import KinlangError
+from kinlang.io.corpora.files import find_files
+from kinlang.io.corpora.options import Format, Reading
+from kinlang.io.corpora.passages import read_passage
+from kinlang.io.corpora.shards import Assignment
+from kinlang.io.files import Location, locate
+from kinlang.io.store import Job, Store, digest
+from kinlang.io.tagged_corpus import (
+    KIND,
+    ShardSummary,
+    TaggedCorpus,
+    finish_corpus,
+    finished_shard,
+    write_shard,
+)
+from kinlang.io.tagger_store import KIND as TAGGER
+from kinlang.io.tagger_store import load_tagger, model_digest
+from kinlang.jobs.driver import Driver, open_driver
+from kinlang.jobs.export import format_of, write_corpus
+from kinlang.jobs.progress import Progress
+from kinlang.jobs.tagging.corpus import Paths, as_paths, plan_corpus, report_skipped
+from kinlang.jobs.tagging.frames import lazy_frame, whole_frame
+from kinlang.jobs.tagging.sentences import Sentences, tag_sentences
+from kinlang.taggers.tagger import Tagger
+
+if TYPE_CHECKING:
+    import dask.dataframe as dd
+    import pandas as pd
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Model:
+    """A tagger for the workers. A stored one is loaded by each worker, once, and not sent."""
+
+    digest: str
+    origin: Store | Tagger
+
+    @classmethod
+    def at(cls, model: Location | Tagger) -> Model:
+        if isinstance(model, Tagger):
+            return cls(model_digest(model), model)
+        store = Store.open(model).expect(TAGGER)
+        return cls(store.record["digest"], store)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Model) and self.digest == other.digest
+
+
+@lru_cache(maxsize=1)
+def loaded(model: Model) -> Tagger:
+    return model.origin if isinstance(model.origin, Tagger) else load_tagger(model.origin)
+
+
+def tag(
+    model: Location | Tagger,
+    corpus: Paths | Sentences,
+    *,
+    output: Location | None = None,
+    format: Format = Reading.format,
+    fields: str | None = None,
+    skip_invalid: bool = False,
+    shard_size: int = Reading.shard_size,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    progress: bool = True,
+) -> pd.DataFrame | dd.DataFrame | None:
+    """Tag a corpus, or a list of sentences.
+
+    With `output`, `corpus` is one or more paths, globs, folders or URLs. A store comes back as a
+    lazy Dask DataFrame, and a `.conllu` or `.vert` file as None.
+
+    Without `output`, the result is a pandas DataFrame with a row for each token. `corpus` is then
+    one path, or a list of sentences, each a string or a list of tokens.
+    """
+    given: Any = corpus
+    if output is None and not isinstance(given, str | os.PathLike):
+        given = list(given)
+        if not any(isinstance(item, os.PathLike) for item in given):
+            tagger = model if isinstance(model, Tagger) else loaded(Model.at(model))
+            return tag_sentences(tagger, given).to_frame().drop(columns="document")
+    reading = Reading(format, fields, skip_invalid, shard_size)
+    tagged = tag_corpus(
+        model,
+        given,
+        output,
+        reading,
+        workers=workers,
+        scheduler=scheduler,
+        overwrite=overwrite,
+        progress=progress,
+    )
+    if output is None:
+        return whole_frame(tagged)
+    return None if format_of(output) else lazy_frame(tagged)
+
+
+@dataclass(frozen=True)
+class Target:
+    model: Model
+    store: Store
+    skip_invalid: bool
+
+
+def tag_shards(assignment: Assignment, target: Target) -> list[tuple[ShardSummary, bool]]:
+    """Each shard's summary, and whether an earlier run had done it."""
+    results = []
+    for shard in assignment.shards():
+        identity = digest([[target.model.digest, shard.digest()]])
+        summary = earlier = finished_shard(target.store, shard.name, identity)
+        if summary is None:
+            passage = read_passage(shard.pieces, target.skip_invalid)
+            tagging = loaded(target.model).apply(passage.forms, passage.sentence_start)
+            summary = write_shard(target.store, shard.name, identity, passage, tagging)
+        results.append((summary, earlier is not None))
+    return results
+
+
+def _tag_all(
+    driver: Driver, tasks: Sequence[Assignment], target: Target, progress: bool
+) -> list[tuple[ShardSummary, bool]]:
+    results: list[tuple[ShardSummary, bool]] = []
+    done = tokens = 0
+    with Progress(len(tasks), progress) as bar:
+
+        def report(of_task: list[tuple[ShardSummary, bool]]) -> None:
+            nonlocal done, tokens
+            results.extend(of_task)
+            done, tokens = done + 1, tokens + sum(summary.tokens for summary, _ in of_task)
+            bar.show(f"{tokens:,} tokens tagged", done=done)
+
+        driver.map_each(tag_shards, tasks, target, report)
+    return results
+
+
+def tag_corpus(
+    model: Location | Tagger,
+    corpus: Paths,
+    output: Location | None,
+    reading: Reading,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    progress: bool = True,
+) -> TaggedCorpus:
+    """Run the job, or what is left of it.
+
+    A text file is written by way of a store beside it, which can be resumed, and goes at the end.
+    """
+    text_format = None if output is None else format_of(output)
+    if text_format not in (None, "conllu", "vertical"):
+        raise KinlangError(
+            f"cannot tag into {output}: the output is a .zarr store, or a .conllu or .vert file"
+        )
+    location = f"{output}.partial.zarr" if text_format else output
+    tagger, files = Model.at(model), find_files(as_paths(corpus), without=[output] if output else [])
+    if location is not None and not isinstance(model, Tagger) and locate(location)[1] == locate(model)[1]:
+        raise KinlangError(f"{output} is both the model and the output")
+    options = {"format": reading.format, "fields": reading.fields, "shard_size": reading.shard_size}
+    inputs = digest([[tagger.digest], [file.path for file in files]])
+    job = Job(KIND, options, inputs, digest([[file.stamp for file in files]]))
+    with open_driver(workers, scheduler, local=location is None) as driver:
+        tasks = plan_corpus(files, reading, driver)
+        store = Store.claim(location, job, overwrite, disposable=bool(text_format))
+        if store.complete:
+            log.info("%s already holds this job's result", store.name)
+        else:
+            results = _tag_all(driver, tasks, Target(tagger, store, reading.skip_invalid), progress)
+            if kept := sum(was_done for _, was_done in results):
+                log.info("Resumed %s: %d of %d shards were done", store.name, kept, len(results))
+            finish_corpus(store, loaded(tagger), [summary for summary, _ in results])
+    tagged = TaggedCorpus(store)
+    report_skipped(tagged.total("skipped_bytes"))
+    if output is not None and text_format:
+        write_corpus(tagged, output, text_format)
+        store.remove()
+    return tagged

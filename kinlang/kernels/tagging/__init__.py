@@ -1,0 +1,1 @@
+"""Training and decoding for the sequence taggers."""

@@ -1,0 +1,1 @@
+"""Text as bytes and integers: tokenising, scanning, interning and joining."""

@@ -1,0 +1,1 @@
+"""Tagging models: how they are fitted and applied. No Dask, no files."""
