@@ -29,7 +29,8 @@ def _show_cognates(words: Any, run: str) -> None:
     import kinlang
 
     print(
-        f"COGNATES. A model-compiled list of {len(words)} words in {words['DOCULECT'].nunique()} Polynesian languages."
+        f"COGNATES. A model-compiled list of {len(words)} words in {words['DOCULECT'].nunique()} "
+        "Polynesian languages."
     )
     print("\nSome of the sets found:")
     for concept in SHOWN_CONCEPTS:
@@ -42,5 +43,6 @@ def _show_cognates(words: Any, run: str) -> None:
     for branch, source, target, count in changes[["branch", "source", "target", "count"]].to_numpy():
         print(f"  {branch:13}{source or '∅'} > {target or '∅'}   {count:.0f} times")
     print(
-        f"\nAgreement with the list's own, model-labelled sets:\n{cognate_table(kinlang.evaluate(run).to_dict())}"
+        "\nAgreement with the list's own, model-labelled sets:\n"
+        f"{cognate_table(kinlang.evaluate(run).to_dict())}"
     )

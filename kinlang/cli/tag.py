@@ -29,5 +29,6 @@ def tag(
     )
     tokens, unknown = tagged.total("tokens"), tagged.total("unknown_tokens")
     print(
-        f"{output}: {tokens:,} tokens in {tagged.total('sentences'):,} sentences; {unknown / max(tokens, 1):.0%} unknown to the model"
+        f"{output}: {tokens:,} tokens in {tagged.total('sentences'):,} sentences; "
+        f"{unknown / max(tokens, 1):.0%} unknown to the model"
     )

@@ -130,7 +130,8 @@ class Store:
     def _refuse_other_job(self, job: Job) -> None:
         if difference := self._difference(job):
             raise KinlangError(
-                f"{self.name} belongs to another job: {difference}. Choose another output, or add --overwrite."
+                f"{self.name} belongs to another job: {difference}. Choose another output, "
+                "or add --overwrite."
             )
 
     @property

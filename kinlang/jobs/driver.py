@@ -99,7 +99,9 @@ class Driver:
         if self.client is None:
             listed = list(tasks)
             graph = {key: node for one in listed for key, node in one.dask.items()}
-            report = Callback(posttask=lambda key, result, *_: key == common.key or on_result(result))
+            report = Callback(
+                posttask=lambda key, result, *_: None if key == common.key else on_result(result)
+            )
             # A pool of its own lets the running tasks end before an error goes up.
             with ThreadPoolExecutor(self.threads) as pool:
                 dask.threaded.get(graph, [one.key for one in listed], pool=pool, callbacks=[report._callback])

@@ -33,7 +33,7 @@ def highest(scores: Floats) -> float:
 
 @hot
 def select_best(scores: Floats, floor: float, count: int, most: int, out: Ints) -> int:
-    """Write the best `most` of the first `count` items that score above the floor to `out`; return how many."""
+    """Of the first `count` items, write the `most` best above the floor to `out`, and count them."""
     size = 0
     for first in range(0, count, WIDTH):
         item, lanes = first, true_lanes(load(scores, first) > floor)

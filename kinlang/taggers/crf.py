@@ -18,9 +18,9 @@ from kinlang.kernels.text.vocabulary import Vocabulary
 from kinlang.taggers.labels import EMPTY, Tag, numbered
 from kinlang.taggers.lexicon import Lexicon
 
-SCHEDULE = Schedule(rate=0.3, pair_rate=0.1, dropout=0.15, word_share=0.5, beam=8.0, most_tags=8)
+SCHEDULE = Schedule(rate=1.0, pair_rate=0.3, dropout=0.15, word_share=0.5, beam=8.0, most_tags=8)
 EPOCHS = 10
-DAMPING = 3.0  # AdaGrad's sums of squares start here.
+DAMPING = 50.0  # AdaGrad's sums of squares start here.
 FIELD_PACE = 0.3  # A compound tag's many fields would otherwise outvote its main tag.
 MOST_PARTS = 128
 MOST_WEIGHTS = 1 << 27  # Past this the rarest features go, which holds training to about 1 GB.

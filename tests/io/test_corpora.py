@@ -53,7 +53,8 @@ MAIN = [[(form, tag.split(".")[0], "_", "_") for form, tag, _, _ in sentence] fo
 MAIN_AND_LEMMAS = [[(form, tag.split(".")[0], lemma, "_") for form, tag, lemma, _ in s] for s in FULL]
 FORMATS = {
     "conllu": (
-        "# text = x\n1-2\tಆಟದ,\t_\t_\t_\t_\t_\t_\t_\t_\n1\tಆಟದ\tಆಟ\t_\tNN.n..sg..o\t_\t_\t_\t_\tX=1|Suffix=ಅ\n"
+        "# text = x\n1-2\tಆಟದ,\t_\t_\t_\t_\t_\t_\t_\t_\n"
+        "1\tಆಟದ\tಆಟ\t_\tNN.n..sg..o\t_\t_\t_\t_\tX=1|Suffix=ಅ\n"
         "2\t,\t,\t_\tSYM.punc....\t_\t_\t_\t_\t_\n2.1\tx\t_\t_\t_\t_\t_\t_\t_\t_\n\n\n"
         "1\t<\t<\t_\tSYM.punc....\t_\t_\t_\t_\t_\n2\tಬಾ_ರೋ\tಬರು\t_\tVM.v..sg.2.\t_\t_\t_\t_\tSuffix=0\n\n",
         FULL,
@@ -78,7 +79,8 @@ FORMATS = {
     "ssf": (
         "<Sentence id='1'>\n1\t((\tNP\t<fs name='NP'>\n1.1\tಆಟದ\tNN\t<fs af='ಆಟ,n,,sg,,o,ಅ,a' name='x'>\n"
         "1.2\t,\tSYM\t<fs af=',,punc,,,,,,'>\n\t))\n2\tNULL\tVM\t<fs af='null,unk,,,,,,'>\n</Sentence>\n\n"
-        "<Sentence id='2'>\n1\t<\tSYM\t<fs af='<,punc,,,,,,'>\n2\tಬಾ_ರೋ\tVM\t<fs af=\"ಬರು,v,,sg,2,,0,0\">\n</Sentence>\n",
+        "<Sentence id='2'>\n1\t<\tSYM\t<fs af='<,punc,,,,,,'>\n"
+        '2\tಬಾ_ರೋ\tVM\t<fs af="ಬರು,v,,sg,2,,0,0">\n</Sentence>\n',
         FULL,
     ),
 }
@@ -112,7 +114,10 @@ def test_columns_can_be_named(write):
 
 
 def test_the_kind_of_raw_text_is_recognised(write):
-    wrapped = "The first sentence of this text runs on past the\nend of the line, and so does the one that comes\nafter it. This is the"
+    wrapped = (
+        "The first sentence of this text runs on past the\nend of the line, and so does the one that comes\n"
+    )
+    wrapped += "after it. This is the"
     assert len(words(write(wrapped + " third line, in which it\nends.\n"))) == 2
     assert words(write("Title\nOne thing. Another.\n")) == ["Title", "One thing .", "Another ."]
     assert words(write("Yahoo! Mail is down.\n" + "A line.\n" * 30))[0] == "Yahoo ! Mail is down ."

@@ -115,7 +115,8 @@ def test_conllu_comes_back_with_only_the_models_columns_changed(write, tmp_path)
 
 def test_reddys_vertical_format_round_trips(write, tmp_path):
     text = (
-        '<doc url="http://a/?p=1" year="2008">\n<s>\nమాకు\tమేము\tPRP\tకి\tpn\tany\tpl\t1\to\n.\t.\tSYM\t\tpunc\t\t\t\t\n</s>\n</doc>\n'
+        '<doc url="http://a/?p=1" year="2008">\n<s>\nమాకు\tమేము\tPRP\tకి\tpn\tany\tpl\t1\to\n'
+        ".\t.\tSYM\t\tpunc\t\t\t\t\n</s>\n</doc>\n"
         '<doc id="b &amp; c">\n<s>\nఅర్హత\tఅర్హత\tNN\t0\tn\t\tsg\t\td\n</s>\n</doc>\n'
     )
     tagger = kinlang.train(write(text, "a.vert"), method="tnt")

@@ -118,5 +118,6 @@ def _guess_fields(rows: Sequence[Sequence[str]], file: CorpusFile) -> tuple[str,
     if second > len(rows) / 2:
         return LTRC if width >= len(LTRC) else ("form", "xpos", "lemma" if third < len(rows) / 2 else "-")
     raise KinlangError(
-        f"{file.name}: cannot tell which column holds the tags. Name the columns, as in --fields form,xpos,lemma."
+        f"{file.name}: cannot tell which column holds the tags. Name the columns, "
+        "as in --fields form,xpos,lemma."
     )

@@ -66,7 +66,8 @@ def _read_piece(piece: Piece, skip_invalid: bool) -> Passage:
         if not skip_invalid:
             offset = piece.offset + error.start
             raise KinlangError(
-                f"{source.file.name}, line {source.file.line_at(offset)}: the bytes at offset {offset} are not UTF-8. "
+                f"{source.file.name}, line {source.file.line_at(offset)}: "
+                f"the bytes at offset {offset} are not UTF-8. "
                 "Convert the file to UTF-8, or drop such bytes with --skip-invalid."
             ) from None
         data = bytearray(data.decode(errors="ignore").encode())

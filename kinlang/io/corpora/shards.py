@@ -61,7 +61,7 @@ class Shard(NamedTuple):
 
 @dataclass(frozen=True)
 class Assignment:
-    """One task's blocks, in each of its sources: every `step`th from `first`, or with no step just that one."""
+    """One task's blocks in each source: every `step`th from `first`, or just that one."""
 
     sources: Sequence[Source]
     shard_size: int
@@ -127,7 +127,8 @@ def _next_border(reader: Reader, offset: int, source: Source) -> int:
             return offset + border
         size *= 4
     raise KinlangError(
-        f"{source.file.name}, line {source.file.line_at(offset)}: no sentence ends within {LONGEST_SENTENCE >> 20} MB "
+        f"{source.file.name}, line {source.file.line_at(offset)}: "
+        f"no sentence ends within {LONGEST_SENTENCE >> 20} MB "
         f"of here, reading it as {source.layout.format}. If that is not its format, name it with --format."
     )
 

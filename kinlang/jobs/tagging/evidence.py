@@ -85,7 +85,8 @@ def choose_columns(entries: Mapping[Entry, int], wanted: Sequence[str] | None) -
     for name in "upos", "xpos":
         if STRAY <= shares[name] < FULL:
             raise KinlangError(
-                f"only {shares[name]:.0%} of the words have {name.upper()}, as when files with different tag sets "
+                f"only {shares[name]:.0%} of the words have {name.upper()}, "
+                "as when files with different tag sets "
                 "are mixed. Train on files that agree, or choose the columns with --learn."
             )
     return [name for name in COLUMNS if shares[name] >= STRAY]

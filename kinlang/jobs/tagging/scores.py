@@ -100,7 +100,8 @@ def _compare(gold: Sample, found: Sample, shard: TaggedShard, outcomes: Outcomes
         right, ours = gold.entries[pair >> 32], found.entries[pair & 0xFFFFFFFF]
         if right.form != ours.form:
             raise KinlangError(
-                f"token {before + first + 1:,} is {right.form!r} in the gold corpus, but {ours.form!r} in the store. "
+                f"token {before + first + 1:,} is {right.form!r} in the gold corpus, "
+                f"but {ours.form!r} in the store. "
                 "To score on the gold corpus's own tokens, evaluate the model instead of the tagged text."
             )
         lemma, suffix = (EMPTY if label == EMPTY else "given" for label in (right.lemma, right.suffix))
@@ -122,7 +123,8 @@ def _measures(outcomes: Outcomes, learned: Sequence[str]) -> dict[str, Callable[
     columns = [name for name in learned if shares.get(name, 0) >= STRAY]
     if not {"upos", "xpos"} & set(columns):
         raise KinlangError(
-            f"the gold corpus has no tags in the model's columns ({', '.join(learned)}). Give one that has with --gold."
+            f"the gold corpus has no tags in the model's columns ({', '.join(learned)}). "
+            "Give one that has with --gold."
         )
     narrow, fields = (
         cache(lambda tag: Tag.keeping(tag, columns)),

@@ -236,7 +236,7 @@ def train_epoch(model: Learning, plan: Schedule, data: TrainingSet, order: Longs
             state = _fill_position(
                 model, plan, data, first + at - 1, trellis, at, scratch, chosen, gradient, state
             )
-        for at in (np.int64(0), end):
+        for at in range(0, end + 1, end):
             trellis.size[at], trellis.tag[at, 0], trellis.emission[at, 0] = 1, edge, 0
         forward_backward(model, trellis, end)
         _learn_sentence(model, plan, trellis, end, gradient)

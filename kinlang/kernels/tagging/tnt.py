@@ -58,7 +58,7 @@ def _guess(model: Emissions, words: Vocabulary, word: int, rows: Ints, shares: F
     """P(tag | ending) = (frequency + theta P(tag | the next shorter ending)) / (1 + theta)"""
     for tag in range(len(shares)):
         shares[tag] = 0
-    capital, suffixes = np.int64(words.initial[word] == UPPER), model.suffixes
+    capital, suffixes = 1 if words.initial[word] == UPPER else 0, model.suffixes
     found = find_endings(model.suffix_table, lower_key(words, word), capital, rows)
     found = found or find_endings(model.suffix_table, lower_key(words, word), 1 - capital, rows)
     left = 1.0
@@ -90,7 +90,7 @@ def tnt_lattice(model: Emissions, words: Vocabulary, known_as: Ints) -> Lattice:
                 tag = lattice.tag[first + k] = lexicon.tag[lexicon.start[known] + k]
                 logs[tag] = np.log(lexicon.score[lexicon.start[known] + k])
         for k in range(first, first + size):
-            state = model.state[np.int64(words.initial[word] == UPPER), lattice.tag[k]]
+            state = model.state[1 if words.initial[word] == UPPER else 0, lattice.tag[k]]
             lattice.score[k] = logs[lattice.tag[k]] - model.log_prior[state]
             lattice.tag[k] = state
         lattice.start[word + 1] = first + size

@@ -30,7 +30,7 @@ def string_at(strings: Strings, k: int) -> NDArray[Any]:
     return strings.chars[strings.start[k] : strings.end[k]]
 
 
-def as_chars(data: bytes, dtype: type = np.uint8) -> NDArray[Any]:
+def as_chars(data: bytes | bytearray, dtype: type = np.uint8) -> NDArray[Any]:
     # A writable copy, since numba would compile every kernel again for read-only arrays.
     return np.frombuffer(bytearray(data), dtype)
 
