@@ -8,10 +8,12 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from kinlang.errors import KinlangError
     from kinlang.io.cognate_run import open_run
+    from kinlang.jobs.cognates.curves import precision_recall
     from kinlang.jobs.cognates.run import cognates
     from kinlang.jobs.demo import demo
     from kinlang.jobs.evaluate import evaluate
     from kinlang.jobs.export import export
+    from kinlang.jobs.reconstruction.run import reconstruct
     from kinlang.jobs.tagging.frames import open_corpus
     from kinlang.jobs.tagging.tag import tag
     from kinlang.jobs.tagging.train import train
@@ -25,6 +27,8 @@ __all__ = [
     "export",
     "open_corpus",
     "open_run",
+    "precision_recall",
+    "reconstruct",
     "simulate",
     "tag",
     "train",
@@ -39,6 +43,8 @@ _HOMES = {
     "export": "jobs.export",
     "open_corpus": "jobs.tagging.frames",
     "open_run": "io.cognate_run",
+    "precision_recall": "jobs.cognates.curves",
+    "reconstruct": "jobs.reconstruction.run",
     "simulate": "linguistics.simulation",
     "tag": "jobs.tagging.tag",
     "train": "jobs.tagging.train",

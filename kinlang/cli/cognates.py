@@ -1,9 +1,12 @@
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 import typer
 
 from kinlang.cli.options import Columns, Overwrite, Scheduler, Workers, column_names
 from kinlang.jobs.cognates.options import Method, Options, Start
+
+SHOWN_DOUBTS = 10
 
 
 def cognates(
@@ -18,8 +21,14 @@ def cognates(
         typer.Option(metavar="FILE", help="A Newick or Nexus tree. Without it, one is built from the words."),
     ] = None,
     method: Annotated[
-        Method, typer.Option(help="auto is the most accurate method there is.")
+        Method, typer.Option(help="auto is the most accurate. The others are Hall and Klein's.")
     ] = Options.method,
+    known: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN", help="Keep this column's sets, learn from them, and place the other words."
+        ),
+    ] = None,
     start: Annotated[
         Start, typer.Option(help="Start EM from sound classes, or from Hall and Klein's values.")
     ] = Options.start,
@@ -43,7 +52,7 @@ def cognates(
     from kinlang.io.wordlist import read_wordlist
     from kinlang.jobs.cognates.run import find_cognates
 
-    options = Options(method, start, iterations, beam, candidates)
+    options = Options(method, start, iterations, beam, candidates, known)
     words = read_wordlist(wordlist, column_names(columns), encoding, sheet)
     run = find_cognates(
         words, tree, output, options, workers=workers, scheduler=scheduler, overwrite=overwrite
@@ -52,3 +61,20 @@ def cognates(
         f"{output}: {run.store.read('sets/id').max():,} cognate sets in {len(words.lines):,} words "
         f"of {len(set(words.doculects)):,} doculects and {len(set(words.concepts)):,} concepts"
     )
+    if known is not None:
+        print(_doubts(dict(run.doubt_columns()), output))
+
+
+def _doubts(doubts: Mapping[str, Any], store: str) -> str:
+    lines = [f"The model doubts {len(doubts['row']):,} of the known judgments."]
+    names = "doculect", "concept", "segments", "set", "rival_set", "rival_segments"
+    for doculect, concept, word, own, rival, example in zip(
+        *(doubts[n][:SHOWN_DOUBTS] for n in names), strict=True
+    ):
+        better = f"set {rival}, with {example.replace(' ', '')}" if rival else "no set"
+        lines.append(
+            f"  {doculect} {word.replace(' ', '')} '{concept}' is in set {own}, but best fits {better}"
+        )
+    if len(doubts["row"]) > SHOWN_DOUBTS:
+        lines.append(f"For all of them: kinlang export {store} --format doubts -o doubts.tsv")
+    return "\n".join(lines)

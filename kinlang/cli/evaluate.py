@@ -20,6 +20,12 @@ def evaluate(
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
+    curve: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Draw a cognate run's precision against recall: .png, .svg, .pdf or .tsv."
+        ),
+    ] = None,
     columns: Columns = None,
     format: CorpusFormat = Reading.format,
     fields: Fields = None,
@@ -27,7 +33,7 @@ def evaluate(
     """Score a store against expert labels."""
     from kinlang.jobs.evaluate import score_store
 
-    scores = score_store(store, gold, column_names(columns), Reading(format, fields))
+    scores = score_store(store, gold, column_names(columns), Reading(format, fields), curve)
     if as_json:
         print(json.dumps(_rounded(scores)))
     else:
@@ -46,9 +52,10 @@ def cognate_table(scores: Mapping[Any, Any]) -> str:
         lines.append(
             f"{title:9}{scores[f'{name}_p']:10.3f}{scores[f'{name}_r']:8.3f}{scores[f'{name}_f']:8.3f}"
         )
-    return "\n".join(
-        [*lines, f"{'purity':9}{scores['purity']:10.3f}", f"on {scores['words']:,.0f} judged words"]
-    )
+    lines += [f"{'purity':9}{scores['purity']:10.3f}", f"on {scores['words']:,.0f} judged words"]
+    if "best_pair_f" in scores:
+        lines.append(f"Stopped where the expert would choose, pairwise F is {scores['best_pair_f']:.3f}.")
+    return "\n".join(lines)
 
 
 def tag_table(scores: Mapping[str, Any]) -> str:

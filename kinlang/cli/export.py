@@ -9,7 +9,10 @@ def export(
     ],
     output: Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")],
     format: Annotated[
-        str | None, typer.Option(help="tsv, newick, conllu, vertical or tnt. The default follows the suffix.")
+        str | None,
+        typer.Option(
+            help="tsv, newick, laws, doubts, conllu, vertical or tnt. By default, as the suffix says."
+        ),
     ] = None,
 ) -> None:
     """Write a store in the format of other tools."""

@@ -13,6 +13,7 @@ from kinlang.cli.cognates import cognates
 from kinlang.cli.demo import demo
 from kinlang.cli.evaluate import evaluate
 from kinlang.cli.export import export
+from kinlang.cli.reconstruct import reconstruct
 from kinlang.cli.tag import tag
 from kinlang.cli.train import train
 from kinlang.errors import KinlangError
@@ -24,7 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in demo, cognates, train, tag, evaluate, export:
+for command in demo, cognates, reconstruct, train, tag, evaluate, export:
     app.command()(command)
 
 

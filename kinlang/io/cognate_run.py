@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from kinlang.errors import KinlangError
+from kinlang.io import reconstruction
 from kinlang.io.files import Location
-from kinlang.io.store import Store
-from kinlang.io.wordlist import WordList
+from kinlang.io.store import Store, Variable
+from kinlang.io.wordlist import WordList, read_sets
 from kinlang.linguistics.tree import Tree
 
 if TYPE_CHECKING:
@@ -18,11 +20,7 @@ if TYPE_CHECKING:
 KIND = "cognates"
 FOUND_COLUMNS = ("AUTOCOGID", "AUTOCOGID_CONFIDENCE")
 
-
-class Variable(NamedTuple):
-    dimensions: tuple[str, ...]
-    dtype: type
-    meaning: str
+Columns = list[tuple[str, Any]]  # names, which may repeat, with their arrays
 
 
 SCHEMA = {
@@ -37,7 +35,14 @@ SCHEMA = {
     "tree/label": Variable(("node",), str, "The node's label; a leaf's is its doculect"),
     "sets/id": Variable(("word",), np.int32, "The found set, numbered from 1 across all concepts"),
     "sets/confidence": Variable(("word",), np.float32, "From 0 to 1; NaN for a form with no sounds"),
-    "sets/origin": Variable(("word",), np.int32, "The node at which the set arose; -1 with no sounds"),
+    "sets/origin": Variable(("word",), np.int32, "The lowest node that is above all of the set's words"),
+    "merges/word": Variable(("merge",), np.int32, "The word that heads the group that is joined"),
+    "merges/into": Variable(("merge",), np.int32, "The word that heads the other group, and then both"),
+    "merges/score": Variable(("merge",), np.float32, "The method's score; infinite for its starting groups"),
+    "merges/level": Variable(("merge",), np.float32, "The lowest score so far in the concept"),
+    "doubts/word": Variable(("doubt",), np.int32, "A word whose known set the model doubts, worst first"),
+    "doubts/rival": Variable(("doubt",), np.int32, "A word of the known set that fits it better, or -1"),
+    "doubts/margin": Variable(("doubt",), np.float32, "By how much, in mean probability"),
     "sound_laws/node": Variable(("law",), np.int32, "The node that the branch leads to"),
     "sound_laws/source": Variable(("law",), str, "The parent's sound; empty for an insertion"),
     "sound_laws/target": Variable(("law",), str, "The child's sound; empty for a deletion"),
@@ -48,12 +53,6 @@ SCHEMA = {
     "model/innovation_rate": Variable(("node",), np.float64, "P(innovation) on the branch to the node"),
     "model/log_likelihood": Variable(("iteration",), np.float64, "At the start and after each iteration"),
 }
-
-
-def write_arrays(store: Store, arrays: Mapping[str, Any]) -> None:
-    for path, values in arrays.items():
-        dimensions, dtype, meaning = SCHEMA[path]
-        store.write(path, np.asarray(values, "T" if dtype is str else dtype), dimensions, meaning=meaning)
 
 
 def write_inputs(store: Store, wordlist: WordList, tree: Tree) -> None:
@@ -68,7 +67,7 @@ def write_inputs(store: Store, wordlist: WordList, tree: Tree) -> None:
         "tree/parent": tree.parent,
         "tree/label": tree.label,
     }
-    write_arrays(store, arrays)
+    store.write_described(SCHEMA, arrays)
 
 
 def open_run(store: Location) -> CognateRun:
@@ -82,53 +81,112 @@ class CognateRun:
     def __init__(self, store: Store) -> None:
         self.store = store.expect(KIND)
 
-    def columns(self) -> list[tuple[str, Any]]:
-        """The (name, values) of every input column, then of the found sets and their confidence."""
+    def word_columns(self) -> Columns:
+        """Every input column, the found sets and their confidence, and PROTOFORM if it is there."""
         found = self.store.read("sets/id"), self.store.read("sets/confidence").astype(float).round(3)
-        names = [*make_room(self.store.read("words/header").tolist()), *FOUND_COLUMNS]
-        return list(zip(names, [*self.store.read("words/cells"), *found], strict=True))
-
-    def text_columns(self) -> list[list[str]]:
-        """The columns as text, each headed by its name."""
-        *given, (set_name, sets), (confidence_name, confidence) = self.columns()
-        rounded = ["" if text == "nan" else text for text in map(str, confidence.tolist())]
-        found = [[set_name, *map(str, sets.tolist())], [confidence_name, *rounded]]
-        return [[name, *cells.tolist()] for name, cells in given] + found
+        added = dict(zip(FOUND_COLUMNS, found, strict=True))
+        if ancestors := reconstruction.finished_in(self.store):
+            added["PROTOFORM"] = reconstruction.protoforms(ancestors, self.tree())
+        names = make_room(self.store.read("words/header").tolist(), list(added))
+        return [*zip(names, self.store.read("words/cells"), strict=True), *added.items()]
 
     def words(self) -> pd.DataFrame:
-        """Every input row and column, with AUTOCOGID and AUTOCOGID_CONFIDENCE."""
-        names, values = zip(*self.columns(), strict=True)
-        return _frame(dict(enumerate(values))).set_axis(list(names), axis="columns")
+        """Every input row and column, with AUTOCOGID, AUTOCOGID_CONFIDENCE and any PROTOFORM."""
+        return _frame(self.word_columns())
+
+    def wordlist(self) -> WordList:
+        names = "header", "cells", "id", "doculect", "concept", "segments", "expert_set"
+        header, cells, ids, doculects, concepts, segments, expert = (
+            self.store.read(f"words/{name}").tolist() for name in names
+        )
+        lines = range(2, len(ids) + 2)
+        return WordList(self.store.name, header, cells, lines, ids, doculects, concepts, segments, expert, {})
+
+    def given_sets(self) -> list[str] | None:
+        """The column that --known named."""
+        name = self.store.record["options"]["known"]
+        return None if name is None else read_sets(self.wordlist(), name)
+
+    def _read(self, group: str, *names: str) -> Columns:
+        return [(name, self.store.read(f"{group}/{name}")) for name in names]
+
+    def merges(self) -> pd.DataFrame:
+        """The order in which groups were joined, each named by the row of the word that heads it."""
+        return _frame(self._read("merges", "word", "into", "score", "level"))
+
+    def doubt_columns(self) -> Columns:
+        if (sets := self.given_sets()) is None:
+            raise KinlangError(f"{self.store.name} was run without --known, so it doubts no judgment")
+        word, rival, margin = (values for _, values in self._read("doubts", "word", "rival", "margin"))
+        described = dict(
+            self._read("words", "id", "doculect", "concept", "segments"), set=np.array(sets, object)
+        )
+        return [
+            ("row", word),
+            *((name, values[word]) for name, values in described.items()),
+            *((f"rival_{name}", np.append(described[name], "")[rival]) for name in ("set", "segments")),
+            ("margin", margin.astype(float).round(3)),
+        ]
+
+    def doubts(self) -> pd.DataFrame:
+        """The words whose --known set the model doubts, worst first, with the set that fits better."""
+        return _frame(self.doubt_columns())
+
+    def reconstruction(self) -> Store:
+        if (store := reconstruction.finished_in(self.store)) is None:
+            raise KinlangError(f"{self.store.name} has no reconstruction. Run `kinlang reconstruct` first.")
+        return store
+
+    def _by_node(self, label: str, group: str, *names: str) -> Columns:
+        store = self.reconstruction()
+        columns = {name: store.read(f"{group}/{name}") for name in ("node", *names)}
+        return [(label, self.store.read("tree/label")[columns["node"]]), *columns.items()]
+
+    def ancestors(self) -> pd.DataFrame:
+        """The reconstructed word of each set at each node between its top and its words."""
+        return _frame(self._by_node("label", "ancestors", "set", "form", "alignment"))
+
+    def alignments(self) -> pd.DataFrame:
+        """For each word, its set in `ancestors` and its sounds in that set's columns."""
+        store = self.reconstruction()
+        aligned = [(name, store.read(f"words/{name}")) for name in ("set", "alignment")]
+        return _frame(self._read("words", "doculect", "concept") + aligned)
+
+    def change_columns(self) -> Columns:
+        return self._by_node("branch", "laws", "source", "target", "context", "count", "cases", "examples")
+
+    def sound_changes(self) -> pd.DataFrame:
+        """The sound laws of the reconstruction, with their contexts, counts and examples."""
+        return _frame(self.change_columns())
 
     def tree(self) -> Tree:
         return Tree(self.store.read("tree/parent"), self.store.read("tree/label").tolist())
 
     def sound_laws(self) -> pd.DataFrame:
         """A row for each edit that a branch is seen to make, copies included."""
-        names = ("node", "source", "target", "probability", "count")
-        laws = {name: self.store.read(f"sound_laws/{name}") for name in names}
-        return _frame({"branch": self.store.read("tree/label")[laws["node"]], **laws})
+        laws = self._read("sound_laws", "node", "source", "target", "probability", "count")
+        return _frame([("branch", self.store.read("tree/label")[laws[0][1]]), *laws])
 
     def branches(self) -> pd.DataFrame:
         """A row for each node of the tree, with the innovation rate of the branch that leads to it."""
-        paths = {"label": "tree/label", "parent": "tree/parent", "innovation_rate": "model/innovation_rate"}
-        return _frame({name: self.store.read(path) for name, path in paths.items()}).rename_axis("node")
+        columns = self._read("tree", "label", "parent") + self._read("model", "innovation_rate")
+        return _frame(columns).rename_axis("node")
 
     def log_likelihood(self) -> pd.Series[float]:
-        table = _frame({"log_likelihood": self.store.read("model/log_likelihood")})
-        return table.rename_axis("iteration")["log_likelihood"]
+        return _frame(self._read("model", "log_likelihood")).rename_axis("iteration")["log_likelihood"]
 
 
-def make_room(header: Sequence[Any]) -> list[Any]:
+def make_room(header: Sequence[Any], added: Sequence[str] = FOUND_COLUMNS) -> list[Any]:
     """Rename an earlier run's columns to INPUT_AUTOCOGID and so on."""
     taken, names = {str(name).upper() for name in header}, list(header)
     for at, name in enumerate(header):
-        while str(name).upper() in FOUND_COLUMNS and names[at].upper() in taken:
+        while str(name).upper() in added and names[at].upper() in taken:
             names[at] = f"INPUT_{names[at]}"
     return names
 
 
-def _frame(columns: Mapping[Any, Any]) -> pd.DataFrame:
+def _frame(columns: Columns) -> pd.DataFrame:
     import pandas as pd  # The command line seldom needs it, and it is slow to import.
 
-    return pd.DataFrame(columns)
+    names, values = zip(*columns, strict=True)
+    return pd.DataFrame(dict(enumerate(values))).set_axis(list(names), axis="columns")

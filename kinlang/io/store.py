@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import zarr
@@ -34,6 +34,12 @@ class Job:
     # Where each part of the result is checked against its own input, an unfinished store may be
     # resumed with mended files. Their state then counts only once the store is complete.
     file_stamps: str = ""
+
+
+class Variable(NamedTuple):
+    dimensions: tuple[str, ...]
+    dtype: type
+    meaning: str
 
 
 def digest(texts: Iterable[Sequence[str]]) -> str:
@@ -211,6 +217,11 @@ class Store:
                 config={"write_empty_chunks": True},
             )
             array[...] = values
+
+    def write_described(self, schema: Mapping[str, Variable], arrays: Mapping[str, Any]) -> None:
+        for path, values in arrays.items():
+            dimensions, dtype, meaning = schema[path]
+            self.write(path, np.asarray(values, "T" if dtype is str else dtype), dimensions, meaning=meaning)
 
     def array(self, path: str) -> "zarr.Array[Any]":
         with explained("read", self.name):

@@ -3,6 +3,9 @@
 import logging
 import re
 from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import NDArray
 
 from kinlang.io.files import Location, write_bytes
 
@@ -11,11 +14,16 @@ log = logging.getLogger(__name__)
 _BREAKS = re.compile(r"[\t\r\n]")
 
 
-def write_tsv(location: Location, columns: Sequence[Sequence[str]]) -> None:
-    """Write columns that each start with their name."""
-    columns = [_without_breaks(location, column) for column in columns]
-    lines = map("\t".join, zip(*columns, strict=True))
+def write_tsv(location: Location, columns: Sequence[tuple[str, NDArray[Any]]]) -> None:
+    texts = [_without_breaks(location, [name, *_as_text(values)]) for name, values in columns]
+    lines = map("\t".join, zip(*texts, strict=True))
     write_bytes(location, ("\n".join(lines) + "\n").encode())
+
+
+def _as_text(values: NDArray[Any]) -> list[str]:
+    if values.dtype == object:
+        return values.tolist()
+    return ["" if text == "nan" else text for text in map(str, values.tolist())]
 
 
 def _without_breaks(location: Location, column: Sequence[str]) -> Sequence[str]:

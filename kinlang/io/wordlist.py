@@ -13,9 +13,12 @@ from functools import cache
 from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 from kinlang.errors import KinlangError, raise_problems, some_of
 from kinlang.io import cldf
-from kinlang.io.columns import ColumnFinder
+from kinlang.io.columns import ColumnFinder, name_key
 from kinlang.io.files import Location
 from kinlang.io.tables import Table, as_text, read_table
 from kinlang.linguistics.segments import segment
@@ -69,6 +72,26 @@ def read_wordlist(
     if not table.rows:
         raise KinlangError(f"{table.source} has a header but no words")
     return _interpret(table, roles)
+
+
+def read_sets(wordlist: WordList, name: str) -> list[str]:
+    """The cognate sets in the column of this name, with "" for a word that is not judged."""
+    header, source = wordlist.header, wordlist.source
+    found = [at for at, title in enumerate(header) if name_key(title) == name_key(name)]
+    if len(found) != 1:
+        problem = "two columns are" if found else "no column is"
+        raise KinlangError(f"{source}: {problem} called {name}. The columns are {some_of(list(header), 30)}.")
+    sets = list(map(cache(_set_id), wordlist.columns[found[0]]))
+    if not any(sets):
+        raise KinlangError(f"{source}: the column {name} gives no word a set")
+    return sets
+
+
+def number_sets(concepts: Sequence[str], sets: Sequence[str]) -> NDArray[np.int64]:
+    """A number for each word's set, or -1. No set spans two concepts."""
+    keys = list(zip(concepts, sets, strict=True))
+    number = {key: at for at, key in enumerate(sorted({key for key in keys if key[1]}))}
+    return np.array([number.get(key, -1) for key in keys], np.int64)
 
 
 def _from_frame(frame: pd.DataFrame) -> Table:

@@ -68,6 +68,15 @@ class Driver:
         held = [_literal(part) for part in parts]
         return held if self.client is None else list(self.client.persist(held))
 
+    def map(self, task: Callable[[Any, Any], Any], parts: Sequence[Delayed], shared: Any) -> list[Delayed]:
+        """`task(part, shared)` for each part, kept on the workers as the parts of further tasks."""
+        common = _literal(shared)
+        results = [dask.delayed(task, pure=False)(part, common) for part in parts]
+        if self.client is not None:
+            return list(self.client.persist(results))
+        graph = {key: node for one in results for key, node in one.dask.items()}
+        return self.hold(dask.threaded.get(graph, [one.key for one in results]))
+
     def map_reduce(self, task: Callable[[Any, Any], Total], parts: Sequence[Delayed], shared: Any) -> Total:
         """The sum of `task(part, shared)` over the parts, added on the workers in a fixed order."""
         common = _literal(shared)

@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from kinlang.errors import KinlangError
 from kinlang.io.cognate_run import KIND as COGNATES
+from kinlang.io.cognate_run import CognateRun
 from kinlang.io.corpora.options import Format, Reading
 from kinlang.io.files import Location
 from kinlang.io.store import Store
+from kinlang.jobs.cognates.curves import write_curve
+from kinlang.jobs.cognates.scores import read_gold
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +22,7 @@ def evaluate(
     store: Location,
     gold: Location | pd.DataFrame | None = None,
     *,
+    curve: Location | None = None,
     columns: Mapping[str, str] | None = None,
     format: Format = Reading.format,
     fields: str | None = None,
@@ -25,12 +30,13 @@ def evaluate(
     """Score a store against `gold`, or against the labels that came with its own input.
 
     A cognate run gives a Series of scores; `columns` names the columns of its gold word list.
+    `curve` is a file for its precision-recall curve, and adds the scores at the curve's best point.
     A tagger or a tagged corpus gives a DataFrame of accuracies for all, known and unknown words,
     with the commonest confusions in `.attrs["confusions"]`; `format` and `fields` describe its gold corpus.
     """
     import pandas as pd
 
-    scores = score_store(store, gold, columns, Reading(format, fields))
+    scores = score_store(store, gold, columns, Reading(format, fields), curve)
     if "confusions" not in scores:
         return pd.Series(scores)
     groups = {
@@ -44,14 +50,17 @@ def evaluate(
 
 
 def score_store(
-    location: Location, gold: Any, columns: Mapping[str, str] | None, reading: Reading
+    location: Location, gold: Any, columns: Mapping[str, str] | None, reading: Reading, curve: Location | None
 ) -> dict[str, Any]:
     store = Store.open(location)
-    # Each scorer is imported only if it is needed: the tagger's would cost a cognate run the start of numba.
     if store.record["kind"] == COGNATES:
-        from kinlang.jobs.cognates.scores import score_run
-
-        return score_run(store, gold, columns)
+        run = CognateRun(store)
+        judged = read_gold(run, gold, columns)
+        scores = judged.score(store.read("sets/id"))
+        return scores if curve is None else scores | write_curve(run, judged, scores, curve)
+    if curve is not None:
+        raise KinlangError(f"--curve is for a cognate run, and {location} is not one")
+    # Imported only if it is needed, since it would cost a cognate run the start of numba.
     from kinlang.jobs.tagging.scores import score_tags
 
     return score_tags(store, gold, reading)

@@ -16,9 +16,14 @@ if TYPE_CHECKING:
 
 # The suffixes of each format, for each kind of store.
 FORMATS = {
-    "cognates": {"tsv": [".tsv"], "newick": [".nwk", ".newick"]},
+    "cognates": {"tsv": [".tsv"], "newick": [".nwk", ".newick"], "laws": [], "doubts": []},
     "tagged corpus": {"conllu": [".conllu"], "vertical": [".vert", ".vrt"]},
     "tagger": {"tnt": [".lex", ".123"]},
+}
+TABLES = {
+    "tsv": CognateRun.word_columns,
+    "laws": CognateRun.change_columns,
+    "doubts": CognateRun.doubt_columns,
 }
 
 
@@ -33,19 +38,24 @@ def format_of(output: Location) -> str | None:
 def export(store: Location, output: Location, format: str | None = None) -> None:
     """Write a store as a file, in the format that the file's suffix implies unless `format` names one.
 
-    A cognate run becomes `tsv` or `newick`, a tagged corpus `conllu` or `vertical`, and a TnT model `tnt`.
+    A cognate run becomes `tsv`, `newick`, `laws` or `doubts`; a tagged corpus `conllu` or `vertical`;
+    and a TnT model `tnt`.
     """
     source, chosen = Store.open(store), format or format_of(output)
-    formats = FORMATS[source.record["kind"]]
+    if not (formats := FORMATS.get(source.record["kind"])):
+        raise KinlangError(f"{store} is part of another store. Export that one.")
     if chosen not in formats:
         cause = (
             f"it cannot be written as {chosen}" if chosen else f"the name {output} does not tell the format"
         )
-        choices = ", or ".join(f"--format {name} ({suffixes[0]})" for name, suffixes in formats.items())
+        choices = ", or ".join(
+            f"--format {name}" + "".join(f" ({one})" for one in suffixes[:1])
+            for name, suffixes in formats.items()
+        )
         raise KinlangError(f"{store} is a {source.record['kind']} store, and {cause}. Use {choices}.")
     # The tagger's modules are imported only if they are needed, since they start numba.
-    if chosen == "tsv":
-        write_tsv(output, CognateRun(source).text_columns())
+    if chosen in TABLES:
+        write_tsv(output, TABLES[chosen](CognateRun(source)))
     elif chosen == "newick":
         write_bytes(output, f"{CognateRun(source).tree().to_newick()}\n".encode())
     elif chosen == "tnt":

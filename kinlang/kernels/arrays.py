@@ -1,5 +1,6 @@
 """Array types that the kernels share."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,3 +20,15 @@ class Words(NamedTuple):
 
     sounds: Ints
     start: Ints
+
+    def take(self, chosen: Ints | Longs) -> "Words":
+        sounds, start = ranges(self.start, chosen)
+        return Words(self.sounds[sounds], start.astype(np.int32))
+
+
+def ranges(start: Ints | Longs, chosen: Sequence[int] | Ints | Longs) -> tuple[Longs, Longs]:
+    """The ranges start[k] : start[k + 1] of the chosen k, end to end, and where each now starts."""
+    first = start[:-1][chosen]
+    lengths = start[1:][chosen] - first
+    new_start = np.concatenate([[0], lengths.cumsum()]).astype(np.int64)
+    return np.repeat(first - new_start[:-1], lengths) + np.arange(new_start[-1]), new_start

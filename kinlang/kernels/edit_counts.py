@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinlang.kernels.arrays import Doubles, Floats, Ints, Longs, Words
-from kinlang.kernels.grouping import group_by
+from kinlang.kernels.grouping import group_by, with_room
 from kinlang.kernels.jit import helper, hot, kernel
 from kinlang.kernels.pair_hmm import (
     EXTEND,
@@ -154,11 +154,7 @@ def _count_pair(
 @helper
 def _drain(dense: Longs, first_key: int, out: Longs, size: int) -> tuple[Longs, int]:
     """Move the counts that are not 0 to the (key, units) rows of `out`, which may grow."""
-    if size + len(dense) > len(out):
-        grown = np.empty((2 * (size + len(dense)), 2), np.int64)
-        for k in range(size):
-            grown[k, 0], grown[k, 1] = out[k, 0], out[k, 1]
-        out = grown
+    out = with_room(out, size + len(dense))
     for k in range(len(dense)):
         out[size, 0], out[size, 1] = first_key + k, dense[k]
         size += dense[k] != 0

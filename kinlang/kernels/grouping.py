@@ -1,6 +1,9 @@
-"""A counting sort."""
+"""Collecting items in kernels: a counting sort, and arrays that grow."""
+
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kinlang.kernels.arrays import Ints, Longs
 from kinlang.kernels.jit import helper
@@ -19,3 +22,15 @@ def group_by(group: Ints, groups: int) -> tuple[Longs, Longs]:
         order[start[g + 1]] = member
         start[g + 1] += 1
     return order, start
+
+
+@helper
+def with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
+    """The array, or a longer copy if it is shorter than `length`."""
+    if length <= len(array):
+        return array
+    grown = np.empty((2 * length,) + array.shape[1:], array.dtype)  # noqa: RUF005
+    old, new = array.reshape(-1), grown.reshape(-1)
+    for at in range(len(old)):
+        new[at] = old[at]
+    return grown

@@ -5,9 +5,10 @@ A few sweeps from the last iteration's weights make a generalised M-step.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kinlang.kernels.arrays import Doubles, Longs
 
@@ -20,8 +21,8 @@ class Group(NamedTuple):
     variance: float  # of the Gaussian prior around 0
 
 
-def sigmoid(scores: Doubles) -> Doubles:
-    return 1 / (1 + np.exp(-scores))
+def sigmoid(scores: NDArray[Any]) -> NDArray[Any]:
+    return 1 / (1 + np.exp(-np.maximum(scores, -80)))
 
 
 def fit_logistic(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinlang.kernels.arrays import Longs
+from kinlang.kernels.arrays import Ints, Longs
 from kinlang.kernels.jit import hot, kernel
 
 UNITS = 1024  # Units in a count of one. Rounding to them is also what keeps counts sparse.
@@ -16,6 +16,22 @@ UNITS = 1024  # Units in a count of one. Rounding to them is also what keeps cou
 class SparseCounts(NamedTuple):
     keys: Longs  # ascending
     units: Longs
+
+    def to_dense(self, shape: tuple[int, ...]) -> Ints:
+        dense = np.zeros(shape, np.int32)
+        dense.reshape(-1)[self.keys] = self.units
+        return dense
+
+
+def from_rows(rows: Longs) -> SparseCounts:
+    """Add up rows of (key, units)."""
+    keys, of_row = np.unique(rows[:, 0], return_inverse=True)
+    return SparseCounts(keys, np.bincount(of_row, rows[:, 1]).astype(np.int64))
+
+
+def from_dense(dense: Ints) -> SparseCounts:
+    keys = np.flatnonzero(dense != 0)
+    return SparseCounts(keys, dense.take(keys).astype(np.int64))
 
 
 @hot

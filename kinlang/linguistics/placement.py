@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinlang.errors import KinlangError, some_of
-from kinlang.linguistics.tree import Clade
+from kinlang.linguistics.tree import Clade, Tree
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +51,35 @@ def fit_tree(
             described,
         )
     return _prune(root, matched)
+
+
+def find_node(tree: Tree, name: str) -> int:
+    """The ancestor with this label, glottocode or Glottolog name, or the common one of `A,B`."""
+    ways: list[Callable[[str], str]] = [str, _loose, _glottocode, lambda text: _loose(text.partition("[")[0])]
+
+    def matches(wanted: str) -> list[int]:
+        found = (
+            [at for at, label in enumerate(tree.label) if way(label) == way(wanted) != ""] for way in ways
+        )
+        return next(filter(None, found), [])
+
+    nodes = []
+    for part in [name] if name in tree.label else name.split(","):
+        if len(found := matches(part)) > 1:
+            raise KinlangError(
+                f"--node {part} matches {len(found)} nodes. Name two doculects below it, as A,B."
+            )
+        if not found:
+            inner = [tree.label[at] for at in sorted(set(tree.parent[1:].tolist())) if tree.label[at]]
+            raise KinlangError(
+                f"the run's tree has no node {_with_near_miss(part, tree.label)}. Its ancestors have "
+                f"{'the labels ' + some_of(inner) if inner else 'no labels'}; A,B is the common one of two doculects."
+            )
+        nodes += found
+    node = int(tree.common_nodes(np.array(nodes, np.int32), np.zeros(len(nodes), np.int64))[0])
+    if node not in tree.parent:
+        raise KinlangError(f"--node {name} is a doculect. Name an ancestor, or two doculects as A,B.")
+    return node
 
 
 def _with_near_miss(name: str, labels: Sequence[str]) -> str:

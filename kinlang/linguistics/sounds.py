@@ -42,6 +42,8 @@ _SEMIVOWELS = [
     {("coronal", "glide"), ("front close", "vowel")},
     {("labial", "glide"), ("back close", "vowel")},
 ]
+_STRENGTH = {"stop": 2, "affricate": 1, "lateral": -1, "rhotic": -1, "glide": -2}
+_VOICED_OBSTRUENTS = "bdgɢɖɟɓɗɠʣʤʥvβzʒðɣʐʑ"
 _LOOKALIKES = str.maketrans("ɡǝәөԑεßφϑγҫꞌɂłđ", "gəəɵɛɛβɸθɣçʔʔɬd")
 _LETTERS = ("Ll", "Lo", "Co", "Mc")
 _GLOTTAL_MARKS = set("'ʼ’ʻˀ")  # On a letter they are diacritics, and alone a glottal stop.
@@ -100,6 +102,29 @@ def likeness_table(alphabet: list[str]) -> NDArray[np.int64]:
     """(A, A + 1) the likeness of each sound to each other one and, last, to the gap."""
     rows = [[*(likeness(child, parent) for parent in alphabet), Likeness.INSERTED] for child in alphabet]
     return np.array(rows, np.int64)
+
+
+def sound_kinds(alphabet: list[str]) -> NDArray[np.bool_]:
+    """(A, 3) whether each sound is a vowel, a glide or glottal, or a nasal."""
+    place, manner = np.array([_CLASS.get(sound, ("", "")) for sound in alphabet]).T
+    return np.column_stack([manner == "vowel", (manner == "glide") | (place == "glottal"), manner == "nasal"])
+
+
+def is_front(sound: str) -> bool:
+    return _CLASS.get(sound, ("",))[0].startswith("front")
+
+
+def strength(sound: str) -> float:
+    """A consonant's place on the scale of lenition, from 2 for a voiceless stop to -3 for a glottal."""
+    place, manner = _CLASS.get(sound, ("", ""))
+    return -3 if place == "glottal" else _STRENGTH.get(manner, 0) - 0.7 * (sound in _VOICED_OBSTRUENTS)
+
+
+def spell(sounds: str) -> str:
+    """An affricate is one sound here, and two letters in print."""
+    for letters, ligature in _AFFRICATES.items():
+        sounds = sounds.replace(ligature, letters)
+    return sounds
 
 
 def is_known(sound: str) -> bool:

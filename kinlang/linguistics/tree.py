@@ -47,6 +47,23 @@ class Tree:
         inner = set(self.parent.tolist())
         return {label: node for node, label in enumerate(self.label) if node not in inner}
 
+    def path_to(self, node: int) -> list[int]:
+        """The node and its ancestors."""
+        path = [node]
+        while path[-1]:
+            path.append(int(self.parent[path[-1]]))
+        return path
+
+    def common_nodes(self, nodes: NDArray[np.int32], sets: NDArray[np.int64]) -> NDArray[np.int64]:
+        """For each set, the lowest node that has all of its nodes below it."""
+        first, last = np.full(sets.max() + 1, len(self)), np.zeros(sets.max() + 1, np.int64)
+        np.minimum.at(first, sets, nodes)
+        np.maximum.at(last, sets, nodes)
+        # In preorder, an ancestor of the last node that comes no later than the first is above both.
+        while (later := last > first).any():
+            last[later] = self.parent[last[later]]
+        return last
+
     def to_newick(self) -> str:
         children: list[list[str]] = [[] for _ in self.label]
         for node in reversed(range(len(self))):

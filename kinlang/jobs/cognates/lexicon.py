@@ -9,9 +9,10 @@ import numpy as np
 
 from kinlang.errors import KinlangError, raise_problems, some_of
 from kinlang.io.wordlist import WordList
-from kinlang.kernels.arrays import Ints, Longs, Words
+from kinlang.kernels.arrays import Ints, Longs, Words, ranges
 from kinlang.kernels.parsim.inference import Concept
 from kinlang.linguistics.sounds import is_known, sounds_in
+from kinlang.linguistics.tree import Tree
 
 log = logging.getLogger(__name__)
 
@@ -40,10 +41,10 @@ class Batch:
             yield Concept(Words(self.words.sounds, start), self.entry_doculect[own], self.entry_word[own])
 
     def select(self, concepts: Sequence[int]) -> "Batch":
-        words, first_word = _ranges(self.first_word, concepts)
-        entries, first_entry = _ranges(self.first_entry, concepts)
+        words, first_word = ranges(self.first_word, concepts)
+        entries, first_entry = ranges(self.first_entry, concepts)
         return Batch(
-            _select_words(self.words, words),
+            self.words.take(words),
             first_word,
             first_entry,
             self.entry_doculect[entries],
@@ -65,18 +66,16 @@ class Lexicon:
     doculects: list[str]
     concepts: Batch
     row_entry: Longs  # -1 for a row with no sounds
+    row_doculect: Longs
 
+    def leaves_in(self, tree: Tree) -> Ints:
+        leaves = tree.leaves()
+        return np.array([leaves[name] for name in self.doculects], np.int32)
 
-def _ranges(start: Ints | Longs, chosen: Sequence[int] | Longs) -> tuple[Longs, Longs]:
-    """The ranges start[k] : start[k + 1] of the chosen k, end to end, and where each now starts."""
-    lengths = np.diff(start)[chosen]
-    new_start = np.concatenate([[0], lengths.cumsum()]).astype(np.int64)
-    return np.repeat(start[chosen] - new_start[:-1], lengths) + np.arange(new_start[-1]), new_start
-
-
-def _select_words(words: Words, chosen: Longs) -> Words:
-    sounds, start = _ranges(words.start, chosen)
-    return Words(words.sounds[sounds], start.astype(np.int32))
+    def speaking_rows(self, known: Longs) -> Longs:
+        """For each entry its first row, or if any has a known set, the first of the lowest-numbered."""
+        rows = np.lexsort((known, known < 0, self.row_entry))
+        return rows[np.diff(self.row_entry[rows], prepend=-1) > 0]
 
 
 def _numbered(names: Sequence[str]) -> tuple[Longs, list[str]]:
@@ -84,7 +83,7 @@ def _numbered(names: Sequence[str]) -> tuple[Longs, list[str]]:
     return np.fromiter(map(number.__getitem__, names), np.int64, len(names)), list(number)
 
 
-def encode(wordlist: WordList) -> Lexicon:
+def encode(wordlist: WordList, warn: bool = True) -> Lexicon:
     spoken = list(map(cache(lambda segments: "".join(map(sounds_in, segments.split()))), wordlist.segments))
     distinct = sorted(sorted(set(spoken) - {""}), key=len)
     _check_words(wordlist, spoken, distinct)
@@ -107,20 +106,22 @@ def encode(wordlist: WordList) -> Lexicon:
     row_entry = np.full(len(word), -1)
     row_entry[rows] = entry
 
-    concept, doculect, word = np.unravel_index(keys, shape)
+    concept, entry_doculect, word = np.unravel_index(keys, shape)
     word_keys, entry_word = np.unique(concept * len(distinct) + word, return_inverse=True)
     attested, first_entry, sizes = np.unique(concept, return_index=True, return_counts=True)
     first_word = np.searchsorted(word_keys, attested * len(distinct))
     _check_sizes(wordlist.source, alphabet, doculects, concepts[attested[sizes.argmax()]], sizes.max())
+    if warn:
+        _report_oddities(wordlist, spoken, alphabet)
     batch = Batch(
-        words=_select_words(vocabulary, word_keys % len(distinct)),
+        words=vocabulary.take(word_keys % len(distinct)),
         first_word=np.append(first_word, len(word_keys)),
         first_entry=np.append(first_entry, len(keys)),
-        entry_doculect=doculect.astype(np.int32),
+        entry_doculect=entry_doculect.astype(np.int32),
         entry_word=(entry_word - np.repeat(first_word, sizes)).astype(np.int32),
         entry_number=np.arange(len(keys)),
     )
-    return Lexicon(alphabet, doculects, batch, row_entry)
+    return Lexicon(alphabet, doculects, batch, row_entry, doculect)
 
 
 def _check_words(wordlist: WordList, spoken: Sequence[str], distinct: Sequence[str]) -> None:
@@ -136,11 +137,6 @@ def _check_words(wordlist: WordList, spoken: Sequence[str], distinct: Sequence[s
                 for line, size in too_long
             ],
         )
-    if silent := [line for line, word in rows if not word]:
-        log.warning(
-            "%s: forms with no sounds, each left in a set of its own: %d (lines %s)",
-            wordlist.source, len(silent), some_of(silent),
-        )  # fmt: skip
 
 
 def _check_sizes(source: str, alphabet: list[str], doculects: list[str], concept: str, words: int) -> None:
@@ -151,8 +147,16 @@ def _check_sizes(source: str, alphabet: list[str], doculects: list[str], concept
     ):
         if size > limit:
             raise KinlangError(f"{source} has {size:,} {what}, and the limit is {limit:,}")
+
+
+def _report_oddities(wordlist: WordList, spoken: Sequence[str], alphabet: list[str]) -> None:
+    if silent := [line for line, word in zip(wordlist.lines, spoken, strict=True) if not word]:
+        log.warning(
+            "%s: forms with no sounds, each left in a set of its own: %d (lines %s)",
+            wordlist.source, len(silent), some_of(silent),
+        )  # fmt: skip
     if unknown := [letter for letter in alphabet if not is_known(letter)]:
         log.warning(
             "%s: symbols with no sound class, whose changes are learned from the list alone: %d (%s)",
-            source, len(unknown), some_of(unknown),
+            wordlist.source, len(unknown), some_of(unknown),
         )  # fmt: skip

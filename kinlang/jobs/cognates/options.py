@@ -5,8 +5,10 @@ from typing import Literal, get_args
 
 from kinlang.errors import KinlangError
 
-Method = Literal["auto", "parsim"]
+Method = Literal["auto", "parsim", "hk10", "combined"]
 Start = Literal["classes", "paper"]
+
+RECONSTRUCTION_ITERATIONS = 4
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class Options:
     iterations: int = 5
     beam: float = 10.0
     candidates: int = 16
+    known: str | None = None
 
     def __post_init__(self) -> None:
         for name, choices in ("method", get_args(Method)), ("start", get_args(Start)):
@@ -23,6 +26,8 @@ class Options:
                 raise KinlangError(
                     f"--{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}"
                 )
+        if self.known is not None and self.method != "auto":
+            raise KinlangError("--known works only with --method auto")
         if self.iterations < 0:
             raise KinlangError("--iterations must be 0 or more")
         if not 0.01 <= self.beam <= 1e6:

@@ -8,10 +8,10 @@ import numpy as np
 from kinlang.io.store import Arrays
 from kinlang.jobs.cognates.lexicon import Batch
 from kinlang.jobs.cognates.options import Options
-from kinlang.kernels.arrays import Doubles, Ints, Longs
+from kinlang.kernels.arrays import Doubles, Ints
 from kinlang.kernels.edit_counts import Mutations, count_edits
 from kinlang.kernels.law_table import law_counts
-from kinlang.kernels.parsim.inference import Model, expect, find_sets
+from kinlang.kernels.parsim.inference import Model, expect
 from kinlang.kernels.parsim.parameters import (
     Counts,
     Parameters,
@@ -37,27 +37,6 @@ def count_concepts(batch: Batch, model: Model) -> Counts:
         batch.words, Mutations(branch, parent + first_word, child + first_word, weight), model.laws
     )
     return Counts(edits, innovations, bigrams, sum(likelihoods))
-
-
-class FoundSets(NamedTuple):
-    """The result for some entries. A set's key is unique across concepts."""
-
-    entry: Longs
-    key: Longs
-    origin: Ints
-    confidence: Doubles
-    log_likelihood: float
-
-
-def cut_concepts(batch: Batch, model: Model) -> list[FoundSets]:
-    """The sets of a batch, in a list so that the results of batches add."""
-    sets, origins, confidences, likelihoods = zip(
-        *(find_sets(concept, model) for concept in batch), strict=True
-    )
-    concept = np.repeat(batch.entry_number[batch.first_entry[:-1]], np.diff(batch.first_entry))
-    keys = concept << 32 | np.concatenate(sets)
-    origin, confidence = np.concatenate(origins), np.concatenate(confidences)
-    return [FoundSets(batch.entry_number, keys, origin, confidence, sum(likelihoods) / UNITS)]
 
 
 class Fit(NamedTuple):

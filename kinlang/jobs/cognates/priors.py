@@ -1,13 +1,14 @@
-"""The two starting points of EM."""
+"""What is assumed about sounds before any word is seen, and the two starting points of PARSIM's EM."""
 
 import numpy as np
 
 from kinlang.jobs.cognates.lexicon import Lexicon
 from kinlang.jobs.cognates.options import Start
+from kinlang.kernels.arrays import Floats, Longs
 from kinlang.kernels.parsim.parameters import Prior
 from kinlang.kernels.sound_laws import LawPrior
 from kinlang.kernels.word_model import count_bigrams, fit_bigrams
-from kinlang.linguistics.sounds import Likeness, likeness_table
+from kinlang.linguistics.sounds import Likeness, likeness_table, sound_kinds
 
 # The log odds of a change against a copy, for a child sound of typical frequency.
 CHANGE = {
@@ -28,6 +29,28 @@ GAP = [[-2.0, -3.0, -2.0], [-0.5, -0.5, -0.5]]
 INNOVATION = -0.5
 
 PAPER_MATCH_BONUS = 3.0
+
+SAME_VOWEL = Likeness.INSERTED  # No gap is compared here, so its number is free.
+# The log odds that two sounds stand in one place of two cognates.
+MATCH = {
+    Likeness.SAME: 3.0,
+    Likeness.SAME_VOWEL_CLASS: 1.2,
+    Likeness.VOWELS: 0.5,
+    Likeness.SAME_CONSONANT_CLASS: 2.0,
+    Likeness.NEAR_CONSONANTS: 0.7,
+    Likeness.SAME_PLACE: -0.5,
+    Likeness.CONSONANTS: -1.5,
+    Likeness.SEMIVOWEL: 0.0,
+    Likeness.VOWEL_AND_CONSONANT: -4.0,
+    SAME_VOWEL: 2.0,
+}
+
+
+def match_odds(alphabet: list[str]) -> tuple[Longs, Floats]:
+    """(A, A) the kind of each match, and its log odds."""
+    kind = likeness_table(alphabet)[:, :-1]
+    kind = np.where((kind == Likeness.SAME) & sound_kinds(alphabet)[:, 0], SAME_VOWEL, kind)
+    return kind, np.array([MATCH[level] for level in Likeness], np.float32)[kind]
 
 
 def prior_for(lexicon: Lexicon, start: Start) -> Prior:

@@ -4,25 +4,30 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kinlang.io.cognate_run import FOUND_COLUMNS, KIND, CognateRun, make_room, write_arrays, write_inputs
+from kinlang.io.cognate_run import FOUND_COLUMNS, KIND, SCHEMA, CognateRun, make_room, write_inputs
 from kinlang.io.files import Location
 from kinlang.io.store import Job, Store, digest
 from kinlang.io.trees import read_trees
-from kinlang.io.wordlist import WordList, read_wordlist
+from kinlang.io.wordlist import WordList, number_sets, read_sets, read_wordlist
+from kinlang.jobs.cognates.auto import Weights, find_auto_sets
 from kinlang.jobs.cognates.family_tree import complete_tree
 from kinlang.jobs.cognates.lexicon import Lexicon, encode
 from kinlang.jobs.cognates.options import Method, Options, Start
-from kinlang.jobs.cognates.parsim import Fit, FoundSets, Parsim, cut_concepts
+from kinlang.jobs.cognates.pair_study import study_list
+from kinlang.jobs.cognates.paper_methods import Decoded, decode_concepts
+from kinlang.jobs.cognates.parsim import Fit, Parsim
 from kinlang.jobs.cognates.priors import prior_for
+from kinlang.jobs.cognates.sets import set_arrays
 from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.em import run_em
 from kinlang.jobs.progress import Progress
+from kinlang.kernels.arrays import Longs
 from kinlang.kernels.law_table import tabulate_laws
 from kinlang.kernels.parsim.parameters import innovation_rates
 from kinlang.linguistics.placement import fit_tree
@@ -40,6 +45,7 @@ def cognates(
     *,
     output: Location | None = None,
     method: Method = Options.method,
+    known: str | None = None,
     start: Start = Options.start,
     iterations: int = Options.iterations,
     beam: float = Options.beam,
@@ -59,7 +65,7 @@ def cognates(
     The other arguments are the options of `kinlang cognates`. Without `workers` or `scheduler`,
     tasks go to the current `distributed.Client`, or else to local threads.
     """
-    options = Options(method, start, iterations, beam, candidates)
+    options = Options(method, start, iterations, beam, candidates, known)
     words = read_wordlist(wordlist, columns, encoding, sheet)
     run = find_cognates(
         words,
@@ -91,7 +97,7 @@ def find_cognates(
     progress: bool = True,
 ) -> CognateRun:
     """Run the job, or what is left of it. The store is touched only once all else is known to be good."""
-    lexicon = encode(wordlist)
+    lexicon, known = encode(wordlist), _known_sets(wordlist, options.known)
     given = None
     if tree is not None:
         given = fit_tree(read_trees(tree), lexicon.doculects, wordlist.glottocodes, str(tree)[:200])
@@ -100,10 +106,23 @@ def find_cognates(
         store = Store.claim(output, job, overwrite)
         if store.complete:
             log.info("%s already holds this job's result", store.name)
-        else:
-            with Progress(options.iterations + 1, progress) as bar:
-                _run(wordlist, lexicon, given, options, driver, store, bar)
+            return CognateRun(store)
+        with Progress(options.iterations + 2, progress) as bar:
+            family, decoded, model = run_parsim(wordlist, lexicon, given, options, driver, store, bar)
+            found = [concept.sets for concept in decoded]
+            if options.method == "auto":
+                bar.show("Comparing the words", done=options.iterations + 1)
+                study = study_list(lexicon, family, decoded, known[lexicon.speaking_rows(known)], driver)
+                found = find_auto_sets(study, Weights.shipped(), driver)
+            store.write_described(SCHEMA, set_arrays(found, lexicon, known, family) | model)
+    store.finish()
     return CognateRun(store)
+
+
+def _known_sets(wordlist: WordList, column: str | None) -> Longs:
+    if column is None:
+        return np.full(len(wordlist.lines), -1)
+    return number_sets(wordlist.concepts, read_sets(wordlist, column))
 
 
 def _digest(wordlist: WordList, given: Clade | None) -> str:
@@ -112,7 +131,7 @@ def _digest(wordlist: WordList, given: Clade | None) -> str:
     return digest([tree, wordlist.header, *wordlist.columns, *read])
 
 
-def _run(
+def run_parsim(
     wordlist: WordList,
     lexicon: Lexicon,
     given: Clade | None,
@@ -120,7 +139,8 @@ def _run(
     driver: Driver,
     store: Store,
     progress: Progress,
-) -> None:
+) -> tuple[Tree, list[Decoded], dict[str, Any]]:
+    """Every method begins with this. Returns the tree, each concept's sets, and the model's arrays."""
     concepts = lexicon.concepts
     batches = driver.hold([concepts.select(chosen) for chosen in driver.plan(concepts.costs())])
     if store.record["checkpoint"] is None:
@@ -129,30 +149,13 @@ def _run(
         write_inputs(store, wordlist, tree)
     else:
         tree = CognateRun(store).tree()
-    leaves = tree.leaves()
-    leaf = np.array([leaves[name] for name in lexicon.doculects], np.int32)
 
-    parsim = Parsim(prior_for(lexicon, options.start), tree.parent, leaf, options)
+    parsim = Parsim(prior_for(lexicon, options.start), tree.parent, lexicon.leaves_in(tree), options)
     fit, likelihoods = run_em(parsim, batches, options.iterations, driver, store, progress)
-    progress.show("Cutting the sets", done=options.iterations)
-    found = driver.map_reduce(cut_concepts, batches, parsim.broadcast(fit))
-    likelihoods.append(sum(part.log_likelihood for part in found))
-    write_arrays(store, _sets_by_row(lexicon, found) | _model_arrays(lexicon, parsim, fit))
-    write_arrays(store, {"model/log_likelihood": likelihoods})
-    store.finish()
-
-
-def _sets_by_row(lexicon: Lexicon, found: Sequence[FoundSets]) -> dict[str, Any]:
-    """Sets are numbered as they first appear in the input. A form with no sounds is a set of its own."""
-    entry, key, origin, confidence = map(np.concatenate, zip(*(part[:4] for part in found), strict=True))
-    at, has_sounds = np.argsort(entry)[lexicon.row_entry], lexicon.row_entry >= 0
-    keys = np.where(has_sounds, key[at], -1 - np.arange(len(at)))
-    _, first_row, of_row = np.unique(keys, return_index=True, return_inverse=True)
-    return {
-        "sets/id": first_row.argsort().argsort()[of_row] + 1,
-        "sets/confidence": np.where(has_sounds, confidence[at], np.nan),
-        "sets/origin": np.where(has_sounds, origin[at], -1),
-    }
+    progress.show("Finding the sets", done=options.iterations)
+    decoded = driver.map_reduce(decode_concepts, batches, (parsim.broadcast(fit), options.method))
+    likelihoods.append(sum(concept.log_likelihood for concept in decoded))
+    return tree, decoded, _model_arrays(lexicon, parsim, fit) | {"model/log_likelihood": likelihoods}
 
 
 def _model_arrays(lexicon: Lexicon, parsim: Parsim, fit: Fit) -> dict[str, Any]:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from kinlang.errors import KinlangError, raise_problems
+from kinlang.io.cognate_run import CognateRun
 from kinlang.io.files import Location
 from kinlang.io.store import Store
-from kinlang.io.wordlist import WordList, read_wordlist
+from kinlang.io.wordlist import WordList, number_sets, read_wordlist
 from kinlang.kernels.arrays import Longs
 from kinlang.kernels.cluster_scores import score_partition
 
@@ -19,33 +20,41 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def score_run(
-    run: Store, gold: Location | pd.DataFrame | None, columns: Mapping[str, str] | None
-) -> dict[str, float]:
-    """Words that the expert has not judged are left out."""
-    found = run.read("sets/id")
+class Gold(NamedTuple):
+    rows: Longs  # of the run
+    sets: Longs
+
+    def score(self, found: Longs) -> dict[str, float]:
+        partitions = (np.unique(sets, return_inverse=True)[1] for sets in (self.sets, found[self.rows]))
+        return score_partition(*partitions) | {"words": len(self.rows)}
+
+
+def read_gold(
+    run: CognateRun, gold: Location | pd.DataFrame | None, columns: Mapping[str, str] | None
+) -> Gold:
+    """Words that the expert has not judged are left out, and so are those whose sets --known gave."""
+    store = run.store
     if gold is None:
         if columns:
             raise KinlangError("--column names the columns of --gold, which was not given")
-        concepts, expert_sets = run.read("words/concept").tolist(), run.read("words/expert_set").tolist()
-        rows = judged = [row for row, name in enumerate(expert_sets) if name]
+        sets = number_sets(store.read("words/concept").tolist(), store.read("words/expert_set").tolist())
+        rows = np.flatnonzero(sets >= 0)
     else:
         wordlist = read_wordlist(gold, columns)
-        concepts, expert_sets = wordlist.concepts, wordlist.expert_sets
-        judged = [row for row, name in enumerate(expert_sets) if name]
-        rows = _rows_in_run(run, wordlist, judged)
-    if not judged:
+        sets = number_sets(wordlist.concepts, wordlist.expert_sets)
+        rows = np.array(_rows_in_run(store, wordlist, np.flatnonzero(sets >= 0).tolist()), np.int64)
+    if not len(rows):
         raise KinlangError(
-            f"{run.name if gold is None else wordlist.source} has no expert sets to score against. "
+            f"{store.name if gold is None else wordlist.source} has no expert sets to score against. "
             "Give a word list with a COGID column as --gold, or name its column with --column expert=NAME."
         )
-    expert = _numbered((concepts[row], expert_sets[row]) for row in judged)
-    return score_partition(expert, found[rows].astype(np.int64)) | {"words": len(judged)}
-
-
-def _numbered(keys: Iterable[Hashable]) -> Longs:
-    number: dict[Hashable, int] = {}
-    return np.array([number.setdefault(key, len(number)) for key in keys])
+    given = run.given_sets()
+    is_hidden = np.ones(len(rows), np.bool_) if given is None else np.array(given, object)[rows] == ""
+    if not is_hidden.any():
+        raise KinlangError(
+            f"--known gave {store.name} the set of every judged word, so none is left to score"
+        )
+    return Gold(rows[is_hidden], sets[sets >= 0][is_hidden])
 
 
 def _rows_in_run(run: Store, gold: WordList, judged: Sequence[int]) -> list[int]:

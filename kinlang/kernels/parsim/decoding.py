@@ -4,14 +4,15 @@ A history is given as origins: origin[v] is the node at which the word of node v
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kinlang.kernels.arrays import Doubles, Ints, Longs
 from kinlang.kernels.grouping import group_by
 from kinlang.kernels.hashing import next_random
-from kinlang.kernels.jit import helper, hot
+from kinlang.kernels.jit import helper, hot, kernel
 from kinlang.kernels.parsim.messages import Chart, fill_message, send_messages, span, step_weight
 
-SAMPLES = 50
+SAMPLES = 48
 
 
 @helper
@@ -80,13 +81,28 @@ def _add_overlaps(drawn: Ints, order: Longs, start: Longs, tallies: Longs, overl
 
 
 @helper
-def confidences(chart: Chart, found: Ints) -> Doubles:
-    """For each entry, the expected Dice overlap of its found set with its set in the posterior."""
+def draw_histories(chart: Chart) -> Ints:
+    """(nodes, SAMPLES) the origins in histories drawn from the posterior."""
     nodes = len(chart.rate)
     choices, origins = np.zeros((nodes, SAMPLES), np.int32), np.zeros((nodes, SAMPLES), np.int32)
     _draw_histories(chart, np.empty(len(chart.new)), choices, origins)
-    order, start = group_by(found, nodes)
-    tallies, overlap = np.zeros((2, nodes), np.int64), np.zeros(len(found))
+    return origins
+
+
+@kernel
+def confidences(drawn: Ints, head: Ints) -> Doubles:
+    """For each entry, the expected Dice overlap of its found set with its set in the posterior."""
+    sets = len(head)
+    for origin in drawn.ravel():
+        sets = max(sets, origin + 1)
+    order, start = group_by(head, sets)
+    tallies, overlap = np.zeros((2, sets), np.int64), np.zeros(len(head))
     for sample in range(SAMPLES):
-        _add_overlaps(origins[nodes - len(found) :, sample], order, start, tallies, overlap)
+        _add_overlaps(drawn[:, sample], order, start, tallies, overlap)
     return overlap / SAMPLES
+
+
+def to_marks(drawn: Ints) -> NDArray[np.uint8]:
+    """A byte for each origin, scrambled anew in each history, so that two seldom share one twice."""
+    multipliers = np.arange(1, 2 * SAMPLES, 2, np.uint32) * np.uint32(0x9E3779B1)
+    return (drawn.astype(np.uint32) * multipliers >> 24).astype(np.uint8)

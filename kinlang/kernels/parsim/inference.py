@@ -8,7 +8,7 @@ from kinlang.kernels.arrays import Doubles, Ints, Longs, Words
 from kinlang.kernels.edit_counts import NO, YES, Mutations
 from kinlang.kernels.jit import helper, kernel
 from kinlang.kernels.pair_hmm import SHARED, EditTables, score_all_pairs
-from kinlang.kernels.parsim.decoding import best_history, confidences
+from kinlang.kernels.parsim.decoding import best_history, draw_histories
 from kinlang.kernels.parsim.lineage import trace_lineage
 from kinlang.kernels.parsim.messages import Chart, pass_down, pass_up
 from kinlang.kernels.parsim.screening import screen
@@ -60,8 +60,8 @@ def expect(concept: Concept, model: Model, innovations: Longs, bigrams: Longs) -
 
 
 @kernel
-def find_sets(concept: Concept, model: Model) -> tuple[Ints, Ints, Doubles, int]:
-    """Each entry's set, the tree node where that set arose, and its confidence; the likelihood."""
+def find_sets(concept: Concept, model: Model) -> tuple[Ints, Ints, int]:
+    """Each entry's origin in the best history and in SAMPLES drawn ones, and the log likelihood."""
     chart, log_likelihood = _build_chart(concept, model)
-    sets = best_history(chart)[len(chart.rate) - len(concept.entry_word) :]
-    return sets, chart.lineage.branch[sets], confidences(chart, sets), to_units(log_likelihood)
+    hidden = len(chart.rate) - len(concept.entry_word)
+    return best_history(chart)[hidden:], draw_histories(chart)[hidden:], to_units(log_likelihood)

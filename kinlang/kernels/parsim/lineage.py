@@ -47,3 +47,16 @@ def trace_lineage(tree_parent: Ints, entry_doculect: Ints, entry_word: Ints) -> 
     for node in range(1, size):
         lineage.parent[node] = number[tree_parent[lineage.branch[node]]]
     return lineage
+
+
+@helper
+def below_common_node(lineage: Lineage) -> Lineage:
+    """Without the chain of ancestors above the lowest one that all the entries share."""
+    top = len(lineage.parent)
+    for node, parent in enumerate(lineage.parent):
+        if lineage.word[node] != HIDDEN or parent != node - 1:
+            top = min(top, parent)
+    parents = lineage.parent[top:].copy()
+    for node in range(len(parents)):
+        parents[node] -= top
+    return Lineage(parents, lineage.branch[top:], lineage.word[top:])

@@ -1,0 +1,30 @@
+from typing import Annotated
+
+import typer
+
+from kinlang.cli.options import Scheduler, Workers
+from kinlang.jobs.cognates.options import RECONSTRUCTION_ITERATIONS
+
+
+def reconstruct(
+    run: Annotated[str, typer.Argument(metavar="RUN.zarr", help="A cognate run, which gains the result.")],
+    node: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LABEL",
+            help="The ancestor for PROTOFORM: its label, or two doculects below it as A,B. The default is the root.",
+        ),
+    ] = None,
+    sets: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Use this column's sets, not the found ones.")
+    ] = None,
+    iterations: Annotated[int, typer.Option(help="EM iterations.")] = RECONSTRUCTION_ITERATIONS,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Reconstruct ancestral words, alignments and sound laws."""
+    from kinlang.jobs.reconstruction.run import reconstruct_run
+
+    result = reconstruct_run(run, node, sets, iterations, workers, scheduler).reconstruction()
+    forms, laws = (result.array(name).size for name in ("ancestors/set", "laws/node"))
+    print(f"{run}: {forms:,} ancestral words and {laws:,} sound laws. `kinlang export` now adds PROTOFORM.")

@@ -1,0 +1,98 @@
+"""The reconstruction job from end to end."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kinlang.errors import KinlangError
+from kinlang.io.cognate_run import CognateRun, open_run
+from kinlang.io.files import Location
+from kinlang.io.reconstruction import KIND, SCHEMA, location_in
+from kinlang.io.store import Job, Store, digest
+from kinlang.io.wordlist import WordList, number_sets, read_sets
+from kinlang.jobs.cognates.lexicon import encode
+from kinlang.jobs.cognates.options import RECONSTRUCTION_ITERATIONS
+from kinlang.jobs.driver import Driver, open_driver
+from kinlang.jobs.em import run_em
+from kinlang.jobs.progress import Progress
+from kinlang.jobs.reconstruction.learning import SoundChange, align_batch, decode_sets
+from kinlang.jobs.reconstruction.priors import choose_priors
+from kinlang.jobs.reconstruction.results import result_arrays
+from kinlang.kernels.arrays import Longs
+from kinlang.linguistics.placement import find_node
+from kinlang.linguistics.tree import Tree
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def reconstruct(
+    run: Location,
+    *,
+    node: str | None = None,
+    sets: str | None = None,
+    iterations: int = RECONSTRUCTION_ITERATIONS,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Reconstruct every ancestor's words in a cognate run's store, and return its words with PROTOFORM.
+
+    PROTOFORM is at `node`, or by default at the root. `sets` names a column of the word list to use in
+    place of the found sets. An earlier reconstruction in the store is replaced.
+    """
+    return reconstruct_run(run, node, sets, iterations, workers, scheduler, progress).words()
+
+
+def reconstruct_run(
+    location: Location,
+    node: str | None,
+    column: str | None,
+    iterations: int,
+    workers: int | None,
+    scheduler: str | None,
+    progress: bool = True,
+) -> CognateRun:
+    if iterations < 0:
+        raise KinlangError("--iterations must be 0 or more")
+    run = open_run(location)
+    tree, words = run.tree(), run.wordlist()
+    chosen = 0 if node is None else find_node(tree, node)
+    if column is None:
+        sets = run.store.read("sets/id").astype(np.int64)
+    else:
+        sets = number_sets(words.concepts, read_sets(words, column))
+    job = Job(KIND, {"sets": column, "iterations": iterations}, digest([list(map(str, sets.tolist()))]))
+    with open_driver(workers, scheduler) as driver, Progress(iterations + 1, progress) as bar:
+        store = Store.claim(location_in(run.store), job, disposable=True)
+        # Every node's forms are stored, so another node needs no new work.
+        if not store.complete:
+            _fit(words, sets, tree, iterations, driver, store, bar)
+    store.finish(node=chosen)
+    return run
+
+
+def _fit(
+    words: WordList,
+    sets: Longs,
+    tree: Tree,
+    iterations: int,
+    driver: Driver,
+    store: Store,
+    progress: Progress,
+) -> None:
+    progress.show("Aligning the sets", done=0)
+    # Sets take the place of concepts, and a word that has none stands alone.
+    names = np.where(sets >= 0, sets, -1 - np.arange(len(sets))).tolist()
+    lexicon = encode(replace(words, concepts=list(map(str, names))), warn=False)
+    matching, prior = choose_priors(lexicon, len(tree))
+    batches = driver.hold([lexicon.concepts.select(some) for some in driver.plan(lexicon.concepts.costs())])
+    parts = driver.map(align_batch, batches, (matching, lexicon.leaves_in(tree)))
+    learner = SoundChange(prior, tree.parent)
+    counts, _ = run_em(learner, parts, iterations, driver, store, progress)
+    progress.show("Writing the ancestors", done=iterations)
+    nodes = driver.map_reduce(decode_sets, parts, learner.broadcast(counts))
+    store.write_described(SCHEMA, result_arrays(nodes, lexicon, prior, words.concepts, sets >= 0))
