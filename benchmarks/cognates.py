@@ -8,12 +8,25 @@ Without a section, all but `oceanic-peer` run: that one takes LingPy about half 
 import json
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
+from statistics import fmean
+from unittest.mock import patch
+
+import numpy as np
 
 import kinlang
 from benchmarks.measure import KINLANG, heading, measure, row, run_sections, verdict
-from benchmarks.wordlists import ALL, AUSTRONESIAN, DEV, FAMILIES, LISTS, OCEANIC, name_of, tree_of
+from benchmarks.wordlists import ALL, AUSTRONESIAN, DEV, FAMILIES, FORMOSAN, LISTS, OCEANIC, name_of, tree_of
+from kinlang.jobs.cognates.auto import Weights
+from tools.fit_pair_weights import fit_weights
 
+# B-cubed F of LingPy 2.6.14's LexStat-Infomap, from one run on each list. LingPy is unseeded, and moves by about 0.005.
+LEXSTAT = {
+    "formosan": 0.816, "austronesian-210-20": 0.832, "indoeuropean-207-20": 0.809, "bai-110-09": 0.904,
+    "chinese-140-15": 0.800, "japanese-200-10": 0.921, "obugrian-110-21": 0.920, "aa-58-200": 0.746,
+    "an-45-210": 0.830, "ie-42-208": 0.818, "pn-67-183": 0.774, "st-64-110": 0.588, "oceanic": 0.684,
+}  # fmt: skip
 SCRATCH = tempfile.TemporaryDirectory()
 STORE = Path(SCRATCH.name, "run.zarr")
 
@@ -27,24 +40,82 @@ def figures(scores, *names):
     return [f"{scores[name]:.3f}" for name in names or ("bcubed_f", "pair_f", "purity")]
 
 
-def accuracy():
-    columns = (
-        "B-cubed F",
-        "pairwise P",
-        "pairwise R",
-        "pairwise F",
-        "purity",
-        "B-cubed F, built tree",
-        "paper's start",
+def scores_of(wordlist, with_tree=True, **options):
+    kinlang.cognates(
+        LISTS / wordlist, tree_of(wordlist) if with_tree else None, output=STORE, overwrite=True, **options
     )
-    heading("Accuracy", "list", "use", *columns)
+    return kinlang.evaluate(STORE)
+
+
+def accuracy():
+    columns = "LexStat", "parsim", "combined", "auto", "auto, built tree", "auto: pairwise F", "purity"
+    heading("B-cubed F", "list", "use", *columns)
+    best, built = {}, {}
     for wordlist in [*DEV, *FAMILIES, OCEANIC, AUSTRONESIAN]:
-        run(wordlist)
-        cells = figures(kinlang.evaluate(STORE), "bcubed_f", "pair_p", "pair_r", "pair_f", "purity")
-        for options, with_tree in ([], False), (["--start", "paper"], True):
-            run(wordlist, *options, with_tree=with_tree)
-            cells += figures(kinlang.evaluate(STORE), "bcubed_f")
-        row(name_of(wordlist), "dev" if wordlist in DEV else "test", *cells)
+        name = name_of(wordlist)
+        best[name], built[name] = scores_of(wordlist), scores_of(wordlist, with_tree=False)["bcubed_f"]
+        paper = (scores_of(wordlist, method=method)["bcubed_f"] for method in ("parsim", "combined"))
+        cells = (f"{x:.3f}" for x in (*paper, best[name]["bcubed_f"], built[name]))
+        peer = f"{LEXSTAT[name]:.3f}" if name in LEXSTAT else ""
+        row(
+            name, "dev" if wordlist in DEV else "test", peer, *cells, *figures(best[name], "pair_f", "purity")
+        )
+    five = {name: best[name]["bcubed_f"] for name in map(name_of, FAMILIES)}
+    mean, without = fmean(five.values()), fmean(built[name] for name in five)
+    verdict(f"a mean of 0.79 on the five families ({mean:.3f})", mean >= 0.79)
+    verdict("no family below LexStat", all(score >= LEXSTAT[name] for name, score in five.items()))
+    verdict(f"within 0.01 of that with no tree ({without:.3f})", abs(mean - without) <= 0.01)
+    verdict("Oceanic B-cubed F of 0.76", best["oceanic"]["bcubed_f"] >= 0.76)
+    verdict("Oceanic pairwise F of 0.72", best["oceanic"]["pair_f"] >= 0.72)
+
+
+def held_out():
+    with patch.object(Weights, "shipped", cache(lambda: fit_weights(without=["formosan"]))):
+        score = scores_of(FORMOSAN)["pair_f"]
+    verdict(f"Formosan pairwise F of 0.83, with weights fitted without it ({score:.3f})", score >= 0.83)
+
+
+def with_half_known(words, wordlist, spoiled=0.0):
+    """A seeded half of the sets are given. A share of those are first moved to another set of the concept."""
+    dice = np.random.default_rng(0)
+    known = words["COGID"].where(dice.random(len(words)) < 0.5, "")
+    other = known[known != ""].groupby(words["CONCEPT"]).transform(dice.permutation).reindex(words.index)
+    is_spoiled = (dice.random(len(words)) < spoiled) & (known != "") & (other != known)
+    given = words.assign(KNOWN=known.mask(is_spoiled, other))
+    kinlang.cognates(given, tree_of(wordlist), output=STORE, overwrite=True, known="KNOWN")
+    return known == "", is_spoiled
+
+
+def known_sets():
+    columns = "B-cubed F", "with --known", "pairwise F", "with --known", "planted errors doubted", "doubts"
+    heading("The hidden half, when half of the judgments are given", "list", *columns)
+    for wordlist in FORMOSAN, *FAMILIES, OCEANIC:
+        scores_of(wordlist)
+        words = kinlang.open_run(STORE).words()
+        plain = STORE.rename(STORE.with_name(f"{name_of(wordlist)}.zarr"))
+        is_hidden, _ = with_half_known(words, wordlist)
+        before, after = kinlang.evaluate(plain, words[is_hidden]), kinlang.evaluate(STORE)
+        _, is_spoiled = with_half_known(words, wordlist, spoiled=0.03)
+        doubted = kinlang.open_run(STORE).doubts()["row"]
+        shares = is_spoiled[doubted].sum() / is_spoiled.sum(), len(doubted) / (~is_hidden).sum()
+        cells = (f"{scores[name]:.3f}" for name in ("bcubed_f", "pair_f") for scores in (before, after))
+        row(name_of(wordlist), *cells, *(f"{share:.0%}" for share in shares))
+
+
+def calibration():
+    edges = [0, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
+    heading("Mean true overlap, by confidence", "list", *(f"to {edge}" for edge in edges[1:]), "mean error")
+    for wordlist in *FAMILIES, OCEANIC:
+        scores_of(wordlist)
+        words = kinlang.open_run(STORE).words().query("COGID != ''").dropna()
+        true, found, both = (
+            words.groupby(["CONCEPT", *key])["ID"].transform("size")
+            for key in (["COGID"], ["AUTOCOGID"], ["COGID", "AUTOCOGID"])
+        )
+        overlap, confidence = 2 * both / (true + found), words["AUTOCOGID_CONFIDENCE"]
+        bins = np.digitize(confidence, edges[1:-1])
+        error = (overlap - confidence).groupby(bins).sum().abs().sum() / len(words)
+        row(name_of(wordlist), *(f"{overlap[bins == k].mean():.2f}" for k in range(6)), f"{error:.3f}")
 
 
 def beside_peer(wordlist):
@@ -80,7 +151,7 @@ def sizes():
     heading("Seconds by size and interface", "list", *columns)
     script = "import sys, kinlang; kinlang.cognates(*sys.argv[1:3], output=sys.argv[3], overwrite=True)"
     threads = {}
-    for wordlist in "abvd/formosan.tsv", OCEANIC, AUSTRONESIAN, ALL, str(simulated):
+    for wordlist in FORMOSAN, OCEANIC, AUSTRONESIAN, ALL, str(simulated):
         threads[wordlist] = run(wordlist, repeats=3)
         others = [
             measure(sys.executable, "-c", script, LISTS / wordlist, tree_of(wordlist), STORE),
@@ -104,7 +175,7 @@ def sizes():
 def pruning():
     heading("Pruning, on Oceanic", "beam", "candidates", "B-cubed F", "pairwise F", "purity", "seconds")
     for beam, candidates in (5, 4), (10, 16), (10, 10_000), (1_000_000, 10_000):
-        took = run(OCEANIC, "--beam", beam, "--candidates", candidates)
+        took = run(OCEANIC, "--method", "parsim", "--beam", beam, "--candidates", candidates)
         row(
             beam,
             candidates,
@@ -116,13 +187,16 @@ def pruning():
 def start_up():
     heading("Start-up", "command", "seconds")
     row("`kinlang --help`", f"{measure(*KINLANG, '--help', repeats=5).seconds:.2f}")
-    cold = run("abvd/formosan.tsv", with_tree=False, environment={"NUMBA_CACHE_DIR": SCRATCH.name})
+    cold = run(FORMOSAN, with_tree=False, environment={"NUMBA_CACHE_DIR": SCRATCH.name})
     row("the first run, which compiles", f"{cold.seconds:.0f}")
     verdict("the first run takes under a minute", cold.seconds < 60)
 
 
 SECTIONS = {
     "accuracy": accuracy,
+    "held-out": held_out,
+    "known": known_sets,
+    "calibration": calibration,
     "sizes": sizes,
     "pruning": pruning,
     "start-up": start_up,
@@ -131,5 +205,5 @@ SECTIONS = {
 }
 
 if __name__ == "__main__":
-    run("abvd/formosan.tsv", with_tree=False)  # Compiles the kernels.
+    run(FORMOSAN, with_tree=False)  # Compiles the kernels.
     run_sections(SECTIONS, __doc__, slow=["oceanic-peer"])

@@ -6,8 +6,9 @@ from benchmarks.measure import data_folder
 
 LISTS = data_folder() / "wordlists"
 GLOTTOLOG = "glottolog/classification.nex"
+FORMOSAN = "abvd/formosan.tsv"
 DEV = {
-    "abvd/formosan.tsv": "abvd/formosan.nwk",
+    FORMOSAN: "abvd/formosan.nwk",
     "dev/austronesian-210-20.tsv": GLOTTOLOG,
     "dev/indoeuropean-207-20.tsv": GLOTTOLOG,
     **{

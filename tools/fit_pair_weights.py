@@ -33,6 +33,7 @@ from kinlang.kernels.lanes import WIDTH
 from kinlang.kernels.network import Adam, Network, fit_network
 from kinlang.kernels.pairs import channels as rows
 from kinlang.kernels.pairs.channels import FEATURES, alignment_features, weigh_words
+from kinlang.kernels.pairs.fit import confidence_features
 from kinlang.kernels.pairs.forms import Pairs
 from kinlang.kernels.pairs.judging import context_features
 from kinlang.kernels.pairs.traits import TRAITS
@@ -155,7 +156,7 @@ def fit_confidence(examples, contexts, network, dice):
             probability, _, head = auto.link_concept(one.study.forms.take(entries), context, network)
             expert = one.expert[entries]
             found, true = (sets[expert >= 0, None] == sets[expert >= 0] for sets in (head, expert))
-            inputs.append(auto.confidence_features(probability, head)[expert >= 0])
+            inputs.append(confidence_features(probability, head)[expert >= 0])
             overlaps.append(2 * (found & true).sum(axis=1) / (found.sum(axis=1) + true.sum(axis=1)))
     start = random_network(inputs[0].shape[1], 4, dice)
     return fit_network(start, np.vstack(inputs), np.concatenate(overlaps).astype(np.float32), 3000, 0.0005)

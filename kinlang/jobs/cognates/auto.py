@@ -8,18 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kinlang.jobs.cognates.pair_study import Study, find_context
-from kinlang.jobs.cognates.sets import NO_DOUBTS, ConceptSets, Doubts
+from kinlang.jobs.cognates.sets import ConceptSets
 from kinlang.jobs.driver import Driver
-from kinlang.kernels.arrays import Doubles, Floats, Longs
+from kinlang.kernels.arrays import Floats, Longs
 from kinlang.kernels.loglinear import sigmoid
 from kinlang.kernels.merges import Merges, first_members, from_steps
 from kinlang.kernels.network import Network, fit_network
+from kinlang.kernels.pairs.fit import confidence_features, find_doubts
 from kinlang.kernels.pairs.forms import UNJUDGED, Forms
 from kinlang.kernels.pairs.judging import Context, context_features
-from kinlang.kernels.pairs.linkage import link, support_by_set
+from kinlang.kernels.pairs.linkage import link
 
 WEIGHTS_FILE = "pair_weights.json"
-CUT = 0.48  # Merging stops at this score, which for two words is about their probability.
+# By the number of doculects, the score at which merging stops. Two words score about their probability.
+CUTS = {20: 0.48, 80: 0.36}
 MOST_LESSONS = 200_000
 LESSON_STEPS, LESSON_PULL = 600, 20.0  # The pull to the shipped weights is worth this many judged words.
 
@@ -78,6 +80,16 @@ def sample_lessons(concepts: Sequence[Forms], task: tuple[Context, int]) -> list
     return lessons
 
 
+def link_concepts(concepts: Sequence[Forms], task: tuple[Context, Weights]) -> list[ConceptSets]:
+    (context, weights), found = task, []
+    for forms in concepts:
+        probability, merges, head = link_concept(forms, context, weights.context)
+        confidence = sigmoid(weights.confidence.log_odds(confidence_features(probability, head)))
+        doubts = find_doubts(probability, forms.known_set)
+        found.append(ConceptSets(int(forms.entry[0]), merges, head, confidence, doubts))
+    return found
+
+
 def link_concept(forms: Forms, context: Context, network: Network) -> tuple[Floats, Merges, Longs]:
     """The probability of each pair, the merges, and the entry that heads each entry's set."""
     pieces = context_features(forms, context)
@@ -86,56 +98,5 @@ def link_concept(forms: Forms, context: Context, network: Network) -> tuple[Floa
     joined, scores = link(forms, probability, context.closeness, seeds)
     order = np.argsort(-scores[:, 1], kind="stable")
     merges = from_steps(seeds, joined[order, 0], joined[order, 1], scores[order, 0])
-    return probability, merges, merges.heads(len(seeds), CUT)
-
-
-def link_concepts(concepts: Sequence[Forms], task: tuple[Context, Weights]) -> list[ConceptSets]:
-    (context, weights), found = task, []
-    for forms in concepts:
-        probability, merges, head = link_concept(forms, context, weights.context)
-        confidence = sigmoid(weights.confidence.log_odds(confidence_features(probability, head)))
-        doubts = (
-            _find_doubts(probability, forms.known_set) if forms.known_set.max() != UNJUDGED else NO_DOUBTS
-        )
-        found.append(ConceptSets(int(forms.entry[0]), merges, head, confidence, doubts))
-    return found
-
-
-def _fits(probability: Floats, head: Longs) -> tuple[Doubles, Floats, Longs, Longs]:
-    """Each word's mean probability with the rest of its set and with each other set; the sets; their sizes."""
-    _, member_of, sizes = np.unique(head, return_inverse=True, return_counts=True)
-    support, own = support_by_set(probability, member_of, len(sizes)), (np.arange(len(head)), member_of)
-    within = np.where(sizes[member_of] > 1, support[own] / np.maximum(sizes[member_of] - 1, 1), CUT)
-    support[own] = 0
-    support /= sizes
-    return within, support, member_of, sizes
-
-
-def confidence_features(probability: Floats, head: Longs) -> Floats:
-    """What tells how far a word's set overlaps its true one."""
-    within, with_others, member_of, sizes = _fits(probability, head)
-    size, rival = sizes[member_of], with_others.max(axis=1)
-    inside, outside = 1 + within * (size - 1), with_others**2 @ sizes
-    overlap = 2 * inside / (size + inside + outside)
-    columns = [
-        2 * overlap - 1,
-        within,
-        rival,
-        np.log(inside / (inside + outside)),
-        size == 1,
-        np.ones(len(size)),
-    ]
-    return np.column_stack(columns).astype(np.float32)
-
-
-def _find_doubts(probability: Floats, known: Longs) -> Doubts:
-    """To be alone fits any word as well as a set at the cut would."""
-    head = np.where(known == UNJUDGED, -1, first_members(known))
-    (within, with_others, _, _), heads = _fits(probability, head), np.unique(head)
-    with_others[:, heads < 0] = 0
-    best = with_others.max(axis=1)
-    margin = np.maximum(best, CUT) - within
-    doubted = np.flatnonzero((margin > 0) & (known != UNJUDGED))
-    return Doubts(
-        doubted, np.where(best > CUT, heads[with_others.argmax(axis=1)], -1)[doubted], margin[doubted]
-    )
+    cut = np.interp(np.log(len(context.closeness)), np.log(list(CUTS)), list(CUTS.values()))
+    return probability, merges, merges.heads(len(seeds), cut)

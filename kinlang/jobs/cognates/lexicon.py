@@ -52,6 +52,9 @@ class Batch:
             self.entry_number[entries],
         )
 
+    def entry_words(self) -> Words:
+        return self.words.take(np.repeat(self.first_word[:-1], np.diff(self.first_entry)) + self.entry_word)
+
     def costs(self) -> list[float]:
         """Scoring all pairs grows with the square of the words, and the rest with the entries."""
         words, entries = np.diff(self.first_word), np.diff(self.first_entry)

@@ -8,7 +8,7 @@ from kinlang.errors import KinlangError
 Method = Literal["auto", "parsim", "hk10", "combined"]
 Start = Literal["classes", "paper"]
 
-RECONSTRUCTION_ITERATIONS = 4
+RECONSTRUCTION_ITERATIONS = 6
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ def _describe(
     lexicon: Lexicon, concept: Longs, group: Ints, decoded: Sequence[Decoded], known: Longs
 ) -> tuple[Forms, Inventory]:
     batch, kinds = lexicon.concepts, sound_kinds(lexicon.alphabet)
-    words, doculect = batch.words.take(batch.first_word[concept] + batch.entry_word), batch.entry_doculect
+    words, doculect = batch.entry_words(), batch.entry_doculect
     speakers = np.repeat(group[doculect], np.diff(words.start))
     inventory = take_inventory(*match_odds(lexicon.alphabet), speakers, words.sounds)
     decoded = sorted(decoded, key=lambda one: one.sets.first_entry)

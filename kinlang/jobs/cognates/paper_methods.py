@@ -13,8 +13,18 @@ from kinlang.kernels.parsim.inference import Model, find_sets
 from kinlang.kernels.sparse import UNITS
 from kinlang.kernels.survival import agglomerate
 
-# Merging stops at the first gain in log likelihood below this. See docs/methods.md.
-LEAST_GAIN = {"hk10": 7.0, "combined": 14.0}
+# Merging stops at a gain in log likelihood under a + b * the cost of surviving from the root to a
+# doculect. Any two sets gain by sharing that cost, be their words alike or not.
+LEAST_GAIN = {"hk10": (2.0, 3.0), "combined": (7.0, 5.0)}
+
+
+def least_gain(model: Model, method: str) -> float:
+    if method not in LEAST_GAIN:
+        return np.inf
+    cost = np.append(0, -np.log(1 - model.innovation[1:]))
+    for node, parent in enumerate(model.tree_parent[1:].tolist(), 1):
+        cost[node] += cost[parent]
+    return float(np.dot(LEAST_GAIN[method], [1, cost[model.leaf].mean()]))
 
 
 class Decoded(NamedTuple):
@@ -25,12 +35,12 @@ class Decoded(NamedTuple):
 
 def decode_concepts(batch: Batch, task: tuple[Model, str]) -> list[Decoded]:
     """A list, so that the results of batches add."""
-    (model, method), results = task, []
+    (model, method), results, cut = task, [], least_gain(*task)
     for first, concept in zip(batch.entry_number[batch.first_entry[:-1]].tolist(), batch, strict=True):
         origins, drawn, likelihood = find_sets(concept, model)
         seeds = np.arange(len(origins)) if method == "hk10" else first_members(origins)
         merges = from_steps(seeds, *(agglomerate(concept, model, seeds) if method in LEAST_GAIN else ()))
-        head = merges.heads(len(seeds), LEAST_GAIN.get(method, np.inf))
+        head = merges.heads(len(seeds), cut)
         confidence = np.zeros(0) if method == "auto" else confidences(drawn, head.astype(np.int32))
         draws = to_marks(drawn) if method == "auto" else None
         results.append(Decoded(ConceptSets(first, merges, head, confidence), draws, likelihood / UNITS))

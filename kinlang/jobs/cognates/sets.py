@@ -8,18 +8,8 @@ import numpy as np
 from kinlang.jobs.cognates.lexicon import Lexicon
 from kinlang.kernels.arrays import Doubles, Longs
 from kinlang.kernels.merges import Merges
+from kinlang.kernels.pairs.fit import NO_DOUBTS, Doubts
 from kinlang.linguistics.tree import Tree
-
-
-class Doubts(NamedTuple):
-    """Entries that fit another known set better than their own, or none at all."""
-
-    entry: Longs
-    rival: Longs  # an entry of that set, or -1
-    margin: Doubles
-
-
-NO_DOUBTS = Doubts(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
 
 
 class ConceptSets(NamedTuple):

@@ -14,7 +14,7 @@ from kinlang.kernels.ancestors.changes import (
 )
 from kinlang.kernels.ancestors.columns import Aligned, Cells, Phonology, infer_sets
 from kinlang.kernels.ancestors.profiles import Matching, Sets, align_sets
-from kinlang.kernels.arrays import Ints, Longs
+from kinlang.kernels.arrays import Floats, Ints, Longs, ranges
 from kinlang.kernels.sparse import UNITS, from_dense, from_rows
 
 
@@ -23,12 +23,13 @@ class Part(NamedTuple):
     aligned: Aligned
 
 
-def align_batch(batch: Batch, task: tuple[Matching, Ints]) -> Part:
-    matching, leaf = task
+def align_batch(batch: Batch, task: tuple[Matching, Ints, Floats, Ints]) -> Part:
+    matching, leaf, affix, start = task
+    sounds, own_start = ranges(start, batch.entry_number)
     sets = Sets(
         batch.words, batch.first_word, batch.first_entry, leaf[batch.entry_doculect], batch.entry_word
     )
-    return Part(batch, Aligned(sets, *align_sets(sets, matching)))
+    return Part(batch, Aligned(sets, *align_sets(sets, matching), affix[sounds], own_start))
 
 
 def count_changes(part: Part, phonology: Phonology) -> ChangeCounts:

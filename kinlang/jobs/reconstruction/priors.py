@@ -1,4 +1,4 @@
-"""What is assumed about sound change before any set is seen. The values were chosen on the dev lists."""
+"""What is assumed about sound change before any set is seen. The values were chosen on dev data."""
 
 import numpy as np
 
@@ -14,14 +14,33 @@ from kinlang.kernels.ancestors.changes import (
     ChangePrior,
 )
 from kinlang.kernels.ancestors.profiles import Matching
+from kinlang.kernels.arrays import Floats, Ints
+from kinlang.kernels.loglinear import sigmoid
+from kinlang.kernels.pairs.traits import ONE, TRAITS, find_traits
 from kinlang.linguistics.sounds import is_front, sound_kinds, strength
 
 MISSING_COLUMN, EXTRA_SOUND = 0.075, 0.1
 # All these are log odds.
-CONSONANT_LOSS, VOWEL_LOSS, FINAL_LOSS = -3.0, -4.4, -0.7
-PREFIXING, INFIXING, SUFFIXING, WEAK_INSERTION = -3.4, -2.6, -1.3, 1.0
+LOSS, FINAL_CONSONANT_LOSS, WEAK_LOSS = -3.7, 0.8, 0.8
+PREFIXING, INFIXING, SUFFIXING = -3.4, -2.6, -2.2
 # Change runs from strong sounds to weak ones: p becomes f and then h, and seldom the reverse.
-CONSONANT_CHANGE, VOWEL_CHANGE, FOR_STRENGTH = -1.8, -1.1, 0.95
+CHANGE, FOR_STRENGTH, TOWARDS_WEAKER = -1.9, 0.95, 1.6
+# A doculect may have added a sound itself, if the sound is in an affix or is reduplicated.
+AFFIXING, FOR_AFFIX_SCORE, REDUPLICATING = -5.4, 2.4, -2.8
+
+
+def affix_odds(lexicon: Lexicon) -> tuple[Floats, Ints]:
+    """The odds for each sound of each entry, and where each entry's sounds start."""
+    words = lexicon.concepts.entry_words()
+    traits = find_traits(words, lexicon.concepts.entry_doculect, sound_kinds(lexicon.alphabet))
+    copied, *scores = (
+        traits[:, TRAITS.index(name)] / ONE for name in ("reduplicated", "in prefix", "in suffix")
+    )
+    odds = sum(
+        (sigmoid(AFFIXING + FOR_AFFIX_SCORE * one) * (one > 0) for one in scores),
+        np.exp(REDUPLICATING) * copied,
+    )
+    return odds.astype(np.float32), words.start
 
 
 def choose_priors(lexicon: Lexicon, branches: int) -> tuple[Matching, ChangePrior]:
@@ -32,15 +51,17 @@ def choose_priors(lexicon: Lexicon, branches: int) -> tuple[Matching, ChangePrio
     is_vowel, is_weak, _ = sound_kinds(alphabet).T
     neighbour = np.select([list(map(is_front, alphabet)), is_vowel], [FRONT_VOWEL, VOWEL], CONSONANT)
     left, right = np.divmod(np.arange(CONTEXTS), RIGHTS)
-    loss = np.where(is_vowel, VOWEL_LOSS, CONSONANT_LOSS) + FINAL_LOSS * (right == EDGE)[:, None]
+    loss = LOSS + WEAK_LOSS * is_weak + FINAL_CONSONANT_LOSS * np.outer(right == EDGE, ~is_vowel)
     insertion = np.select([left == EDGE, right == EDGE], [PREFIXING, SUFFIXING], INFIXING)
     strengths = np.array(list(map(strength, alphabet)))
-    change = np.where(is_vowel, VOWEL_CHANGE, CONSONANT_CHANGE + FOR_STRENGTH * strengths)
-    outcome = np.vstack([odds * (1 - np.eye(len(odds))) + 1e-9, np.exp(WEAK_INSERTION * is_weak)]) * shares
+    changes = (
+        odds * np.exp(TOWARDS_WEAKER * np.sign(strengths[:, None] - strengths)) * (1 - np.eye(len(odds)))
+    )
+    outcome = np.vstack([changes + 1e-9, np.ones(len(odds))]) * shares
     return matching, ChangePrior(
         np.append(neighbour, EDGE).astype(np.int32),
         np.column_stack([loss, -insertion]),
-        np.append(change, 0),
+        np.append(CHANGE + FOR_STRENGTH * strengths, 0),
         (outcome / outcome.sum(axis=1, keepdims=True)).astype(np.float32),
         branches,
     )

@@ -19,7 +19,7 @@ from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.em import run_em
 from kinlang.jobs.progress import Progress
 from kinlang.jobs.reconstruction.learning import SoundChange, align_batch, decode_sets
-from kinlang.jobs.reconstruction.priors import choose_priors
+from kinlang.jobs.reconstruction.priors import affix_odds, choose_priors
 from kinlang.jobs.reconstruction.results import result_arrays
 from kinlang.kernels.arrays import Longs
 from kinlang.linguistics.placement import find_node
@@ -90,7 +90,7 @@ def _fit(
     lexicon = encode(replace(words, concepts=list(map(str, names))), warn=False)
     matching, prior = choose_priors(lexicon, len(tree))
     batches = driver.hold([lexicon.concepts.select(some) for some in driver.plan(lexicon.concepts.costs())])
-    parts = driver.map(align_batch, batches, (matching, lexicon.leaves_in(tree)))
+    parts = driver.map(align_batch, batches, (matching, lexicon.leaves_in(tree), *affix_odds(lexicon)))
     learner = SoundChange(prior, tree.parent)
     counts, _ = run_em(learner, parts, iterations, driver, store, progress)
     progress.show("Writing the ancestors", done=iterations)

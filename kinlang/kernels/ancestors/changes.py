@@ -23,7 +23,7 @@ CONTEXTS = LEFTS * RIGHTS
 KEPT, LOST, CHANGED = range(3)
 
 # The prior variance of a branch's weights, by what their features join.
-VARIANCE = {("kind",): 1.0, ("kind", "context"): 0.2, ("sound",): 2.0, ("sound", "context"): 0.2}
+VARIANCE = {("kind",): 1.0, ("kind", "context"): 1.0, ("sound",): 2.0, ("sound", "context"): 0.2}
 # A word's sounds do not change independently, least of all those of an affix, so each counts for less.
 SOUND_WEIGHT, GAP_WEIGHT = 0.37, 0.08
 PRIOR_OUTCOMES = 5.5

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kinlang.kernels.ancestors.changes import CHANGED, CONTEXTS, EDGE, KEPT, LOST, RIGHTS, VOWEL, Changes
 from kinlang.kernels.ancestors.profiles import Sets
-from kinlang.kernels.arrays import Doubles, Ints, Longs
+from kinlang.kernels.arrays import Doubles, Floats, Ints, Longs
 from kinlang.kernels.grouping import with_room
 from kinlang.kernels.jit import helper, hot, kernel
 from kinlang.kernels.parsim.lineage import Lineage, below_common_node, trace_lineage
@@ -28,6 +28,8 @@ class Aligned(NamedTuple):
     sets: Sets
     column: Ints  # of each sound
     width: Ints  # of each set
+    affix: Floats  # for each sound of each entry, the odds that its doculect added it
+    affix_start: Longs  # (entries + 1,)
 
 
 class Phonology(NamedTuple):
@@ -115,6 +117,7 @@ def infer_column(
     lineage: Lineage,
     changes: Changes,
     cells: Cells,
+    affix: Floats,
     contexts: Cells,
     column: Column,
     tally: Tally,
@@ -132,6 +135,7 @@ def infer_column(
         targets, branch = states if node < hidden else leaf, lineage.branch[node] if node else 0
         for a in range(size if node else 1):
             fill_step(changes, branch, contexts[parent], states[a], targets, steps[node, a])
+            steps[node, a, 0] += affix[node] if a == 0 else 0
             total = 0.0
             for b in range(len(targets)):
                 total += steps[node, a, b] * inside[node, b]
@@ -167,7 +171,9 @@ def infer_column(
 
 
 @helper
-def _lay_out(aligned: Aligned, number: int, tree_parent: Ints, gap: int) -> tuple[Lineage, Cells, int]:
+def _lay_out(
+    aligned: Aligned, number: int, tree_parent: Ints, gap: int
+) -> tuple[Lineage, Cells, Floats, int]:
     """The set's lineage, its (columns, nodes) cells, and how many nodes are hidden.
 
     Every ancestor starts with the sounds of the columns that most of the words fill.
@@ -177,15 +183,18 @@ def _lay_out(aligned: Aligned, number: int, tree_parent: Ints, gap: int) -> tupl
     lineage = below_common_node(trace_lineage(tree_parent, sets.entry_leaf[own], sets.entry_word[own]))
     cells = np.full((aligned.width[number], len(lineage.word)), gap, np.int16)
     filled, hidden = np.zeros(len(cells), np.int32), len(lineage.word) - len(sets.entry_word[own])
+    affix = np.zeros(cells.shape, np.float32)
     for node in range(hidden, len(lineage.word)):
         word = sets.first_word[number] + lineage.word[node]
+        shift = aligned.affix_start[own.start + node - hidden] - sets.words.start[word]
         for sound in range(sets.words.start[word], sets.words.start[word + 1]):
             cells[aligned.column[sound], node] = cells[aligned.column[sound], 0] = sets.words.sounds[sound]
+            affix[aligned.column[sound], node] = aligned.affix[sound + shift]
             filled[aligned.column[sound]] += 1
     for at in range(len(cells)):
         for node in range(hidden):
             cells[at, node] = cells[at, 0] if 2 * filled[at] >= len(lineage.word) - hidden else gap
-    return lineage, cells, hidden
+    return lineage, cells, affix, hidden
 
 
 @kernel
@@ -206,7 +215,7 @@ def infer_sets(aligned: Aligned, phonology: Phonology, plain: Ints) -> tuple[Lon
         0,
     )
     for number in range(len(aligned.width)):
-        lineage, cells, hidden = _lay_out(aligned, number, phonology.tree_parent, gap)
+        lineage, cells, affix, hidden = _lay_out(aligned, number, phonology.tree_parent, gap)
         nodes, contexts = len(lineage.word), np.empty((len(cells), hidden), np.int16)
         column = Column(
             np.empty(MOST_STATES + 1, np.int32),
@@ -223,7 +232,7 @@ def infer_sets(aligned: Aligned, phonology: Phonology, plain: Ints) -> tuple[Lon
                 room = tally.size[0] + int(nodes / LEAST_COUNT)
                 tally, is_last = Tally(plain, with_room(tally.changed, room), tally.size), turn == ROUNDS - 1
                 score = infer_column(
-                    lineage, phonology.changes, cells[at], contexts[at], column, tally, is_last
+                    lineage, phonology.changes, cells[at], affix[at], contexts[at], column, tally, is_last
                 )
                 likelihood += to_units(score) * is_last
         rows, words = with_room(rows, row_count + nodes), with_room(words, cell_count + cells.size)

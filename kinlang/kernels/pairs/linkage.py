@@ -101,15 +101,3 @@ def link(forms: Forms, probability: Floats, closeness: Floats, seeds: Longs) -> 
         _join(groups, count, word, into)
         count, steps, depth = count - 1, steps + 1, depth - 2
     return joined[:steps], scores[:steps]
-
-
-@kernel
-def support_by_set(probability: Floats, member_of: Longs, sets: int) -> Floats:
-    """(words, sets) each word's summed probability with the other members of each set."""
-    totals, pair = np.zeros((len(member_of), sets), np.float32), 0
-    for one in range(len(member_of)):
-        for other in range(one):
-            totals[one, member_of[other]] += probability[pair]
-            totals[other, member_of[one]] += probability[pair]
-            pair += 1
-    return totals
