@@ -21,7 +21,7 @@ from benchmarks.wordlists import ALL, AUSTRONESIAN, DEV, FAMILIES, FORMOSAN, LIS
 from kinlang.jobs.cognates.auto import Weights
 from tools.fit_pair_weights import fit_weights
 
-# B-cubed F of LingPy 2.6.14's LexStat-Infomap, from one run on each list. LingPy is unseeded, and moves by about 0.005.
+# B-cubed F of LingPy 2.6.14's LexStat-Infomap, from one run on each list. It is unseeded.
 LEXSTAT = {
     "formosan": 0.816, "austronesian-210-20": 0.832, "indoeuropean-207-20": 0.809, "bai-110-09": 0.904,
     "chinese-140-15": 0.800, "japanese-200-10": 0.921, "obugrian-110-21": 0.920, "aa-58-200": 0.746,

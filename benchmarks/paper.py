@@ -124,7 +124,8 @@ def figure_5(folder, finding_seconds):
 if __name__ == "__main__":
     figures = Path(*sys.argv[1:2] or ["figures"])
     print(
-        "The paper's 2009 sample of the ABVD is not to be had. Ours has its language counts, and fuller lists."
+        "The paper's 2009 sample of the ABVD is not to be had. Ours has its language counts, "
+        "and fuller lists."
     )
     warm_up = Path(SCRATCH.name, "warm.zarr")  # Compiles the kernels.
     for method in "combined", "auto":

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -59,3 +60,8 @@ def model(spanish, tmp_path_factory):
     store = tmp_path_factory.mktemp("model") / "model.zarr"
     kinlang.train(spanish, output=store)
     return store
+
+
+@pytest.fixture
+def copy_of_run(finished_run, tmp_path):
+    return shutil.copytree(finished_run, tmp_path / "copy.zarr")

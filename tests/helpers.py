@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import zarr
 
 KINLANG = [sys.executable, "-m", "kinlang"]
@@ -36,3 +37,25 @@ def assert_same_store(first, second):
     assert arrays[0].keys() == arrays[1].keys()
     for path, values in arrays[0].items():
         np.testing.assert_array_equal(values, arrays[1][path], err_msg=path)
+
+
+class Killed(Exception):
+    pass
+
+
+def kill_at(monkeypatch, owner, method, call):
+    """Make the given call of a method fail, and return the list of the calls made."""
+    original, calls = getattr(owner, method), []
+
+    def counted(*arguments, **options):
+        calls.append(arguments)
+        if len(calls) == call:
+            raise Killed
+        return original(*arguments, **options)
+
+    monkeypatch.setattr(owner, method, counted)
+    return calls
+
+
+def frame(*rows, extra=()):
+    return pd.DataFrame([row.split("|") for row in rows], columns=["DOCULECT", "CONCEPT", "FORM", *extra])

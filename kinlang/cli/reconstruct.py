@@ -12,7 +12,7 @@ def reconstruct(
         str | None,
         typer.Option(
             metavar="LABEL",
-            help="The ancestor for PROTOFORM: its label, or two doculects below it as A,B. The default is the root.",
+            help="The ancestor for PROTOFORM, if not the root: its label, or two doculects as A,B.",
         ),
     ] = None,
     sets: Annotated[

@@ -118,7 +118,7 @@ def agglomerate(concept: Concept, model: Model, seeds: Longs) -> tuple[Longs, Lo
         for one in waiting[: 1 if step else sets]:
             _likeness_to(concept, evidence, log_new, head, one, likeness)
             for _ in range(min(NEIGHBOURS, sets - step - 1)):
-                other = likeness.argmax()
+                other = int(likeness.argmax())
                 likeness[other], is_new = -np.inf, True
                 ends[unions, 0], ends[unions, 1] = max(one, other), min(one, other)
                 for k in range(unions):

@@ -73,7 +73,8 @@ def find_node(tree: Tree, name: str) -> int:
             inner = [tree.label[at] for at in sorted(set(tree.parent[1:].tolist())) if tree.label[at]]
             raise KinlangError(
                 f"the run's tree has no node {_with_near_miss(part, tree.label)}. Its ancestors have "
-                f"{'the labels ' + some_of(inner) if inner else 'no labels'}; A,B is the common one of two doculects."
+                f"{'the labels ' + some_of(inner) if inner else 'no labels'}; "
+                "A,B is the common one of two doculects."
             )
         nodes += found
     node = int(tree.common_nodes(np.array(nodes, np.int32), np.zeros(len(nodes), np.int64))[0])

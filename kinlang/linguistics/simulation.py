@@ -24,6 +24,7 @@ class Simulation:
     wordlist: pd.DataFrame  # ID, DOCULECT, CONCEPT, FORM and the true COGID
     tree: str  # Newick
     sound_laws: pd.DataFrame  # branch, source, target
+    protoforms: dict[int, str]  # the root's words, by COGID
 
 
 def simulate(
@@ -46,6 +47,7 @@ def simulate(
     dice = _Dice(seed)
     root = dice.tree(doculects)
     lexicons = {root: [dice.new_word() for _ in range(concepts)]}
+    protoforms = {number: form for form, number in lexicons[root]}
     rows, applied = [], []
     for clade in root.walk():
         words = lexicons.pop(clade)
@@ -63,7 +65,7 @@ def simulate(
     wordlist = pd.DataFrame(rows, columns=["DOCULECT", "CONCEPT", "FORM", "COGID"])
     wordlist.insert(0, "ID", range(1, len(rows) + 1))
     sound_laws = pd.DataFrame(applied, columns=["branch", "source", "target"])
-    return Simulation(wordlist, Tree.from_clade(root).to_newick(), sound_laws)
+    return Simulation(wordlist, Tree.from_clade(root).to_newick(), sound_laws, protoforms)
 
 
 class _Dice(random.Random):

@@ -4,11 +4,7 @@ import pytest
 
 import kinlang
 from kinlang.io.trees import read_trees
-from tests.helpers import partition
-
-
-def frame(*rows):
-    return pd.DataFrame([row.split("|") for row in rows], columns=["DOCULECT", "CONCEPT", "FORM"])
+from tests.helpers import frame, partition
 
 
 def clades(newick):
@@ -119,9 +115,28 @@ def test_synonyms_gaps_and_lone_words_are_normal():
 
 
 @pytest.mark.parametrize("tree", [None, "(A,B);"])
-@pytest.mark.parametrize("iterations", [0, 2])
-def test_a_single_word_is_a_set(tree, iterations):
-    assert kinlang.cognates(frame("A|I|a"), tree, iterations=iterations)["AUTOCOGID"].tolist() == [1]
+@pytest.mark.parametrize("options", [{"iterations": 0}, {}, {"method": "hk10"}, {"method": "combined"}])
+def test_a_single_word_is_a_set(tree, options):
+    assert kinlang.cognates(frame("A|I|a"), tree, **options)["AUTOCOGID"].tolist() == [1]
+
+
+def test_affixes_and_reduplication_hide_no_cognate(family):
+    words = family.wordlist.copy()
+    for doculect, disguise in {"L1": "maka{}", "L2": "{}nagu", "L3": "{0}{0}", "L4": "si{}an"}.items():
+        words["FORM"] = words["FORM"].mask(words["DOCULECT"] == doculect, words["FORM"].map(disguise.format))
+    true = partition(words["COGID"])
+    auto, parsim = (
+        partition(kinlang.cognates(words, family.tree, method=m)["AUTOCOGID"]) for m in ("auto", "parsim")
+    )
+    assert len(auto & true) > max(0.95 * len(true), len(parsim & true))
+
+
+def test_more_doculects_than_groups():
+    family = kinlang.simulate(doculects=90, concepts=30, innovation=0.05, laws=0, seed=3)
+    found, true = (
+        partition(kinlang.cognates(family.wordlist, family.tree)[name]) for name in ("AUTOCOGID", "COGID")
+    )
+    assert len(found & true) > 0.85 * len(true)
 
 
 def test_forms_without_sounds_stay_and_are_counted(caplog):
@@ -167,6 +182,7 @@ def test_input_past_a_limit_is_refused(rows, message, tmp_path):
 @pytest.mark.parametrize(
     "options",
     [{"method": "magic"}, {"start": "x"}, {"iterations": -1}, {"beam": 0},
+     {"known": "FORM", "method": "parsim"},
      {"beam": float("nan")}, {"candidates": 0}, {"workers": 0}, {"workers": 1, "scheduler": "tcp://127.0.0.1:1"}],
 )  # fmt: skip
 def test_bad_options_are_named(options):

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kinlang.kernels.edit_counts import YES
+from kinlang.kernels.parsim.decoding import confidences
 from kinlang.kernels.parsim.inference import Concept, Model, expect, find_sets
 from kinlang.kernels.parsim.messages import LEAST_MUTATION
 from kinlang.kernels.sound_laws import edit_tables, starting_weights
@@ -32,6 +33,7 @@ class Case:
         self.concept = Concept(pack(self.words), doculects, entries)
         laws, rates = random_laws(rng, ALPHABET, len(TREE)), rng.uniform(0.05, 0.6, len(TREE))
         bigrams = rng.dirichlet(np.full(ALPHABET + 1, 5), ALPHABET + 1)
+        self.transducer = Transducer(*laws)
         self.model = Model(TREE, LEAF, edit_tables(*laws), rates, bigrams, 1e6, 100)
 
         hidden = sorted({0, *TREE[LEAF[doculects]]})
@@ -39,7 +41,7 @@ class Case:
         self.nodes += [
             (hidden.index(TREE[leaf]), leaf, w) for leaf, w in zip(LEAF[doculects], entries, strict=True)
         ]
-        found = list(histories(self.nodes, self.words, Transducer(*laws), rates, bigrams))
+        found = list(histories(self.nodes, self.words, self.transducer, rates, bigrams))
         self.likelihood = sum(probability for probability, _, _ in found)
         self.posterior = [(probability / self.likelihood, *rest) for probability, *rest in found]
 
@@ -86,16 +88,14 @@ def test_the_e_step_sums_over_all_histories(case):
 def test_sets_are_cut_at_the_innovations_of_the_best_history(case):
     best = max(probability for probability, _, _ in case.posterior)
     ties = [case.origins(innovated) for p, _, innovated in case.posterior if p > best * (1 - 1e-4)]
-    sets, origins, _, _ = find_sets(case.concept, case.model)
-    assert (partition(sets), origins.tolist()) in [
-        (partition(t), [case.nodes[n][1] for n in t]) for t in ties
-    ]
+    assert partition(find_sets(case.concept, case.model)[0]) in map(partition, ties)
 
 
 def test_confidence_is_the_expected_overlap_with_the_true_set():
     errors = []
     for case in map(Case, range(40)):
-        sets, _, confidence, _ = find_sets(case.concept, case.model)
+        sets, drawn, _ = find_sets(case.concept, case.model)
+        confidence = confidences(drawn, sets)
         found, expected = sets[:, None] == sets, np.zeros(len(sets))
         for probability, _, innovated in case.posterior:
             true = np.equal.outer(*[case.origins(innovated)] * 2)

@@ -34,7 +34,7 @@ def encode(sentences):
 
 def random_parts(rng):
     parts = np.zeros((2, 16), np.int32)
-    parts[0, :TAGS], parts[1, :TAGS] = np.arange(1, TAGS + 1), rng.choice([0, 5], TAGS)
+    parts[0, :TAGS], parts[1, :TAGS] = rng.integers(1, TAGS + 1, TAGS), rng.choice([0, 5, 6], TAGS)
     return parts, np.where(np.arange(16) < TAGS, rng.normal(size=16), IMPOSSIBLE).astype(np.float32)
 
 
@@ -64,7 +64,10 @@ def test_crf_viterbi_agrees_with_exhaustive_search(rng, sentences, beam):
         )
 
     alone = scores(own[tokens]) + bias[:TAGS]
-    emissions = np.where(alone > alone.max(axis=1, keepdims=True) - beam, alone + scores(context), -np.inf)
+    is_kept = alone > alone.max(axis=1, keepdims=True) - beam
+    variants = np.exp(alone)[:, None] * is_kept[:, None] * np.equal.outer(*[parts[0, :TAGS]] * 2) + 1e-300
+    pooled = alone + np.log(variants.sum(axis=2) / variants.max(axis=2))
+    emissions = np.where(is_kept, pooled + scores(context), -np.inf)
     found = decode_crf(
         CrfTables(build_table(keys), weights, 0.005, parts, bias, transition, beam, 8),
         vocabulary,

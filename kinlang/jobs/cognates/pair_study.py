@@ -59,7 +59,7 @@ def study_list(
     survey = driver.map_reduce(survey_concepts, parts, (inventory.likeness, doculects, slots))
     words = np.zeros((doculects, len(first)), np.float32)
     np.add.at(words, (forms.doculect, concept), 1)
-    cognates = survey.cognates.to_dense((doculects, doculects)).astype(np.float32) / SAMPLES
+    cognates = np.divide(survey.cognates.to_dense((doculects, doculects)), SAMPLES, dtype=np.float32)
     closeness = _shares(cognates, words @ words.T / 2)
     members = np.eye(len(inventory.slot), dtype=np.float32)[group]
     members /= members.sum(axis=0)
@@ -74,7 +74,7 @@ def _describe(
     batch, kinds = lexicon.concepts, sound_kinds(lexicon.alphabet)
     words, doculect = batch.entry_words(), batch.entry_doculect
     speakers = np.repeat(group[doculect], np.diff(words.start))
-    inventory = take_inventory(*match_odds(lexicon.alphabet), speakers, words.sounds)
+    inventory = take_inventory(*match_odds(lexicon.alphabet), int(group.max()) + 1, speakers, words.sounds)
     decoded = sorted(decoded, key=lambda one: one.sets.first_entry)
     forms = Forms(
         words=words,

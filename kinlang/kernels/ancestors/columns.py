@@ -197,6 +197,17 @@ def _lay_out(
     return lineage, cells, affix, hidden
 
 
+@hot
+def _fill_empty_words(lineage: Lineage, cells: Cells, gap: int) -> None:
+    """An ancestor whose descendants share no sound still had a word, and a child's is as good as any."""
+    for node in range(len(lineage.parent) - 1, 0, -1):
+        parent, is_empty = cells[:, lineage.parent[node]], True
+        for sound in parent:
+            is_empty &= sound == gap
+        for at in range(len(cells) * is_empty):
+            parent[at] = cells[at, node]
+
+
 @kernel
 def infer_sets(aligned: Aligned, phonology: Phonology, plain: Ints) -> tuple[Longs, Longs, Cells, int]:
     """Add to `plain` the expected sounds that are kept or lost. Returns:
@@ -235,6 +246,7 @@ def infer_sets(aligned: Aligned, phonology: Phonology, plain: Ints) -> tuple[Lon
                     lineage, phonology.changes, cells[at], affix[at], contexts[at], column, tally, is_last
                 )
                 likelihood += to_units(score) * is_last
+        _fill_empty_words(lineage, cells, gap)
         rows, words = with_room(rows, row_count + nodes), with_room(words, cell_count + cells.size)
         for node in range(nodes):
             row = rows[row_count + node]

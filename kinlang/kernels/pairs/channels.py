@@ -25,6 +25,7 @@ BOTH_FIRST, BOTH_LAST, LIST_ODDS, OWN_ODDS, KIND = range(3 * TRAIT_COUNT, 3 * TR
 # The features of a pair: each channel's score, the same per sound, the two lengths, and 1.
 SCORE_SCALE = 0.2
 FEATURES = 2 * WIDTH + 3
+LONG = 12  # Longer words than this are too rare to learn from, and are scaled down to it.
 PRIOR_MATCHES = 8  # the weight of the whole list's odds against those of two groups
 
 
@@ -109,13 +110,13 @@ def alignment_features(
     features, row = np.empty((len(pairs.left), FEATURES), np.float32), aligned_floats(longest * WIDTH)
     logs = np.empty(longest + 1, np.float32)
     for length in range(1, longest + 1):
-        logs[length] = np.log(length / 5)
+        logs[length] = np.log(min(length, LONG) / 5)
     for k in range(len(features)):
         one, other = pairs.left[k], pairs.right[k]
         score = _best_gain(forms, table, weights, one, other, costs, row)
         score = score + load(totals, one * WIDTH) + load(totals, other * WIDTH)
         m, n = start[one + 1] - start[one], start[other + 1] - start[other]
-        store(features, k * FEATURES, score * SCORE_SCALE)
+        store(features, k * FEATURES, score * (SCORE_SCALE * min(2 * LONG / (m + n), 1)))
         store(features, k * FEATURES + WIDTH, score * (2 / (m + n)))
         features[k, -3], features[k, -2], features[k, -1] = logs[min(m, n)], logs[max(m, n)], 1
     return features

@@ -31,9 +31,9 @@ class Inventory(NamedTuple):
     share: Doubles  # (G, A) of the group's sounds
 
 
-def take_inventory(kind: Longs, likeness: Floats, group: Ints, sounds: Ints) -> Inventory:
+def take_inventory(kind: Longs, likeness: Floats, groups: int, group: Ints, sounds: Ints) -> Inventory:
     """`group` and `sounds` have an item for each sound of each word."""
-    uses = np.bincount(group * len(kind) + sounds, minlength=(group.max() + 1) * len(kind))
+    uses = np.bincount(group * len(kind) + sounds, minlength=groups * len(kind))
     uses = uses.reshape(-1, len(kind))
     rank = (-uses).argsort(axis=1, kind="stable").argsort(axis=1)
     slot = np.minimum(rank, RARE) + SLOTS * np.arange(len(uses))[:, None]
@@ -92,7 +92,7 @@ class Correspondences(NamedTuple):
 def fit_correspondences(inventory: Inventory, counted: Ints, remoteness: Doubles) -> Correspondences:
     """`remoteness` (G, G) weighs the groups' matches, since close dialects only repeat each other."""
     groups, alphabet = inventory.slot.shape
-    matches = (counted + counted.T).astype(np.float32) / SAMPLES
+    matches = np.divide(counted + counted.T, SAMPLES, dtype=np.float32)
     matches[RARE::SLOTS] = matches[:, RARE::SLOTS] = 0
     by_group = matches.reshape(groups, SLOTS, groups, SLOTS)
     all_matches = by_group.sum(axis=(1, 3))
@@ -102,7 +102,7 @@ def fit_correspondences(inventory: Inventory, counted: Ints, remoteness: Doubles
 
     weighted = (by_group * remoteness[:, None, :, None].astype(np.float32)).reshape(matches.shape)
     seen, expected = sound_of.T @ weighted @ sound_of, share.T @ (all_matches * remoteness) @ share
-    root = np.sqrt(inventory.share.mean(axis=0))
+    root = np.sqrt(inventory.share.mean(axis=0) + 1e-12)
     prior = PRIOR_PAIRS * groups * np.outer(root, root)
     odds = ((seen + prior * np.exp(0.8 * inventory.likeness)) / (expected + prior)).astype(np.float32)
     root_share = np.sqrt(np.bincount(inventory.slot.ravel(), share.ravel(), len(matches)) + 1e-12)

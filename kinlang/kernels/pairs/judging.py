@@ -9,7 +9,7 @@ from kinlang.kernels.arrays import Floats
 from kinlang.kernels.loglinear import sigmoid
 from kinlang.kernels.network import Network
 from kinlang.kernels.pairs.chance import Calibration
-from kinlang.kernels.pairs.channels import alignment_features, weigh_words
+from kinlang.kernels.pairs.channels import LONG, alignment_features, weigh_words
 from kinlang.kernels.pairs.correspondences import Correspondences
 from kinlang.kernels.pairs.forms import Forms, Pairs, all_pairs, posteriors
 
@@ -49,7 +49,7 @@ def context_features(forms: Forms, context: Context) -> Iterator[tuple[Pairs, Fl
             (alike, context.resemblance, forms.group),
         )
     ]
-    length = np.log(np.diff(forms.words.start) / 5, dtype=np.float32)
+    length = np.log(np.minimum(np.diff(forms.words.start), LONG) / 5, dtype=np.float32)
     for (left, right), odds, chance, posterior in zip(pieces, log_odds, alike, by_parsim, strict=True):
         closeness = context.closeness[forms.doculect[left], forms.doculect[right]]
         resemblance = context.resemblance[forms.group[left], forms.group[right]]

@@ -94,7 +94,7 @@ def confidences(drawn: Ints, head: Ints) -> Doubles:
     """For each entry, the expected Dice overlap of its found set with its set in the posterior."""
     sets = len(head)
     for origin in drawn.ravel():
-        sets = max(sets, origin + 1)
+        sets = max(sets, int(origin) + 1)
     order, start = group_by(head, sets)
     tallies, overlap = np.zeros((2, sets), np.int64), np.zeros(len(head))
     for sample in range(SAMPLES):
@@ -104,5 +104,5 @@ def confidences(drawn: Ints, head: Ints) -> Doubles:
 
 def to_marks(drawn: Ints) -> NDArray[np.uint8]:
     """A byte for each origin, scrambled anew in each history, so that two seldom share one twice."""
-    multipliers = np.arange(1, 2 * SAMPLES, 2, np.uint32) * np.uint32(0x9E3779B1)
+    multipliers = np.arange(1, 2 * SAMPLES, 2, dtype=np.uint32) * np.uint32(0x9E3779B1)
     return (drawn.astype(np.uint32) * multipliers >> 24).astype(np.uint8)

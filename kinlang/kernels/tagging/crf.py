@@ -3,7 +3,8 @@
     score(tags) = sum over tokens i of  bias[t_i] + transition[t_(i-1), t_i]
                                         + sum over features f at i, parts p of t_i of weights[f, p]
 
-A word keeps only the tags that its own features leave within a beam. Viterbi is exact among those.
+A word keeps only the tags that its own features leave within a beam, and those of one main tag
+pool their weight. Viterbi is exact among them.
 """
 
 from typing import Any, NamedTuple
@@ -33,7 +34,9 @@ class CrfTables(NamedTuple):
     features: Hashes  # a table of rows of `weights`
     weights: NDArray[np.int8]  # (features, P), in units of `unit`; P is a whole number of vectors
     unit: float
-    parts: Ints  # (most parts of a tag, T padded to whole vectors); part 0 has no weight
+    parts: (
+        Ints  # (most parts of a tag, T padded to whole vectors); row 0 is the main tag, part 0 has no weight
+    )
     bias: Floats  # (T padded with IMPOSSIBLE,)
     transition: Floats  # (T + 1, T + 1) as [tag, previous tag]
     beam: float
@@ -91,6 +94,17 @@ def _score_parts(model: CrfTables, features: int, scratch: Scratch) -> None:
 
 
 @hot
+def _pool_main_tags(main: Ints, tags: Ints, by_tag: Floats, out: Floats) -> None:
+    """Raise a main tag's variants until the best has the weight of them all, lest they split its vote."""
+    for k, tag in enumerate(tags):
+        best, total = by_tag[tag], np.float32(0)
+        for other in tags:
+            if other != tag and main[other] == main[tag]:
+                best, total = max(best, by_tag[other]), total + np.exp(by_tag[other] - by_tag[tag])
+        out[k] = 2 * by_tag[tag] + np.log(1 + total) - best if total else by_tag[tag]
+
+
+@hot
 def _fill_lattice(model: CrfTables, words: Vocabulary, scratch: Scratch, lattice: Lattice) -> None:
     tags, by_tag = len(model.transition) - 1, scratch.by_tag
     for word in range(len(words.hash)):
@@ -98,8 +112,7 @@ def _fill_lattice(model: CrfTables, words: Vocabulary, scratch: Scratch, lattice
         score_tags(model.parts, model.bias, scratch.by_part, by_tag)
         first = lattice.start[word]
         kept = select_best(by_tag, highest(by_tag) - model.beam, tags, model.most_tags, lattice.tag[first:])
-        for k in range(first, first + kept):
-            lattice.score[k] = by_tag[lattice.tag[k]]
+        _pool_main_tags(model.parts[0], lattice.tag[first : first + kept], by_tag, lattice.score[first:])
         lattice.start[word + 1] = first + kept
 
 
