@@ -6,6 +6,7 @@ Without a section, all but `oceanic-peer` run: that one takes LingPy about half 
 """
 
 import json
+import logging
 import sys
 import tempfile
 from functools import cache
@@ -205,5 +206,6 @@ SECTIONS = {
 }
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     run(FORMOSAN, with_tree=False)  # Compiles the kernels.
     run_sections(SECTIONS, __doc__, slow=["oceanic-peer"])

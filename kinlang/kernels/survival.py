@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinlang.kernels.arrays import Doubles, Floats, Longs
+from kinlang.kernels.arrays import Doubles, Floats, Ints, Longs
 from kinlang.kernels.jit import helper, hot, kernel
 from kinlang.kernels.pair_hmm import SHARED, score_all_pairs
 from kinlang.kernels.parsim.inference import Concept, Model
@@ -30,19 +30,39 @@ class Evidence(NamedTuple):
 
 
 @helper
-def gather_evidence(concept: Concept, model: Model) -> Evidence:
+def _survival_terms(model: Model, attested: Ints) -> Doubles:
     """A doculect with no word for the concept says nothing about which sets died out in it."""
     nodes, rate = len(model.tree_parent), model.innovation
     survival, below = np.empty(nodes), np.zeros(nodes)  # log P(no word is seen below | the node has one)
-    for doculect in concept.entry_doculect:
-        below[model.leaf[doculect]] = -np.inf
+    for leaf in attested:
+        below[leaf] = -np.inf
     for node in range(nodes - 1, 0, -1):
         unseen = np.log(rate[node] + (1 - rate[node]) * np.exp(below[node]))
         survival[node] = np.log(1 - rate[node]) - unseen + (below[node] if below[node] > -np.inf else 0)
         below[model.tree_parent[node]] += unseen
     survival[0] = below[0]
-    scores = score_all_pairs(concept.words, model.laws, SHARED)
-    return Evidence(scores, word_probabilities(concept.words, model.bigrams), survival, np.full(nodes, NEVER))
+    return survival
+
+
+@kernel
+def lone_word_cost(model: Model) -> float:
+    """The mean over doculects of -log P(a set survives in that one alone)."""
+    terms, total = _survival_terms(model, model.leaf), 0.0
+    for node in range(1, len(terms)):
+        terms[node] += terms[model.tree_parent[node]]
+    for leaf in model.leaf:
+        total -= terms[leaf]
+    return total / len(model.leaf)
+
+
+@helper
+def gather_evidence(concept: Concept, model: Model) -> Evidence:
+    scores, new = (
+        score_all_pairs(concept.words, model.laws, SHARED),
+        word_probabilities(concept.words, model.bigrams),
+    )
+    survival = _survival_terms(model, model.leaf[concept.entry_doculect])
+    return Evidence(scores, new, survival, np.full(len(survival), NEVER))
 
 
 @helper

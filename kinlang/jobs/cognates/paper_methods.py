@@ -11,20 +11,17 @@ from kinlang.kernels.merges import first_members, from_steps
 from kinlang.kernels.parsim.decoding import confidences, to_marks
 from kinlang.kernels.parsim.inference import Model, find_sets
 from kinlang.kernels.sparse import UNITS
-from kinlang.kernels.survival import agglomerate
+from kinlang.kernels.survival import agglomerate, lone_word_cost
 
-# Merging stops at a gain in log likelihood under a + b * the cost of surviving from the root to a
-# doculect. Any two sets gain by sharing that cost, be their words alike or not.
-LEAST_GAIN = {"hk10": (2.0, 3.0), "combined": (7.0, 5.0)}
+# Merging stops at a gain in log likelihood under a + b * the cost of a set that survives in one
+# doculect alone. Any merge saves such a cost, be the words alike or not, and it grows with the tree.
+LEAST_GAIN = {"hk10": (3.0, 0.25), "combined": (5.0, 0.75)}
 
 
 def least_gain(model: Model, method: str) -> float:
     if method not in LEAST_GAIN:
         return np.inf
-    cost = np.append(0, -np.log(1 - model.innovation[1:]))
-    for node, parent in enumerate(model.tree_parent[1:].tolist(), 1):
-        cost[node] += cost[parent]
-    return float(np.dot(LEAST_GAIN[method], [1, cost[model.leaf].mean()]))
+    return float(np.dot(LEAST_GAIN[method], [1, lone_word_cost(model)]))
 
 
 class Decoded(NamedTuple):
