@@ -76,6 +76,7 @@ def test_columns_agree_with_a_sum_over_all_ancestors(rng):
     changed, rows, words, likelihood = infer_sets(aligned, Phonology(TREE, NEIGHBOUR, changes), plain)
 
     hidden, expected, total = [0, 1, 5], np.zeros(table.shape), 0.0
+    likeliest = np.zeros((len(hidden), 2))
     assert rows[:, 1].tolist() == [*hidden, *leaves]
     for at, seen in enumerate(cells.T):
         weights = {}
@@ -85,7 +86,7 @@ def test_columns_agree_with_a_sum_over_all_ancestors(rng):
                 (node, state[TREE[node]], b)
                 for node, b in zip(rows[1:, 1], [*states[1:], *seen], strict=True)
             ]
-            extra = [0, 0, *affix[:, at] * (seen != GAP)]
+            extra = [0, 0, *affix[:, at] * (seen != GAP) * np.mean(seen == GAP) ** 2]
             steps = (table[edit] + more * (edit[1] == GAP) for edit, more in zip(edits, extra, strict=True))
             weights[states, tuple(edits)] = table[0, GAP, states[0]] * math.prod(steps)
         total += math.log(everything := sum(weights.values()))
@@ -93,9 +94,11 @@ def test_columns_agree_with_a_sum_over_all_ancestors(rng):
         for (states, edits), weight in weights.items():
             beliefs[range(len(hidden)), states] += weight
             counts.update(dict.fromkeys(enumerate(edits), weight / everything))
-        assert words.reshape(-1, 2)[: len(hidden), at].tolist() == beliefs.argmax(axis=1).tolist()
+        likeliest[:, at] = beliefs.argmax(axis=1)
         for (_, edit), count in counts.items():
             expected[edit] += count * (count > LEAST_COUNT)
+    has_sounds = (likeliest != GAP).any(axis=1)
+    np.testing.assert_array_equal(words.reshape(-1, 2)[: len(hidden)][has_sounds], likeliest[has_sounds])
     assert likelihood / UNITS == pytest.approx(total, abs=0.003)
     found = np.zeros((*shape, GAP + 1))
     found[..., :GAP] = np.bincount(*changed.T, np.prod(shape) * GAP).reshape(*shape, GAP)

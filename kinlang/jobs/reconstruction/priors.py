@@ -15,31 +15,31 @@ from kinlang.kernels.ancestors.changes import (
 )
 from kinlang.kernels.ancestors.profiles import Matching
 from kinlang.kernels.arrays import Floats, Ints
-from kinlang.kernels.loglinear import sigmoid
 from kinlang.kernels.pairs.traits import ONE, TRAITS, find_traits
 from kinlang.linguistics.sounds import is_front, sound_kinds, strength
 
 MISSING_COLUMN, EXTRA_SOUND = 0.075, 0.1
 # All these are log odds.
-LOSS, FINAL_CONSONANT_LOSS, WEAK_LOSS = -3.7, 0.8, 0.8
-PREFIXING, INFIXING, SUFFIXING = -3.4, -2.6, -2.2
+LOSS, FINAL_CONSONANT_LOSS, WEAK_LOSS = -3.7, 1.6, 0.8
+PREFIXING, INFIXING, SUFFIXING = -3.4, -2.6, -3.0
 # Change runs from strong sounds to weak ones: p becomes f and then h, and seldom the reverse.
 CHANGE, FOR_STRENGTH, TOWARDS_WEAKER = -1.9, 0.95, 1.6
 # A doculect may have added a sound itself, if the sound is in an affix or is reduplicated.
-AFFIXING, FOR_AFFIX_SCORE, REDUPLICATING = -5.4, 2.4, -2.8
+IN_PREFIX, IN_SUFFIX, FOR_AFFIX_SCORE, REDUPLICATED = -2.3, -1.0, 2.4, -1.8
+SUREST_PREFIX, SUREST_SUFFIX = 0.0, 2.0
 
 
 def affix_odds(lexicon: Lexicon) -> tuple[Floats, Ints]:
     """The odds for each sound of each entry, and where each entry's sounds start."""
     words = lexicon.concepts.entry_words()
     traits = find_traits(words, lexicon.concepts.entry_doculect, sound_kinds(lexicon.alphabet))
-    copied, *scores = (
-        traits[:, TRAITS.index(name)] / ONE for name in ("reduplicated", "in prefix", "in suffix")
-    )
-    odds = sum(
-        (sigmoid(AFFIXING + FOR_AFFIX_SCORE * one) * (one > 0) for one in scores),
-        np.exp(REDUPLICATING) * copied,
-    )
+    odds = np.exp(REDUPLICATED) * traits[:, TRAITS.index("reduplicated")] / ONE
+    for trait, start, most in (
+        ("in prefix", IN_PREFIX, SUREST_PREFIX),
+        ("in suffix", IN_SUFFIX, SUREST_SUFFIX),
+    ):
+        score = traits[:, TRAITS.index(trait)] / ONE
+        odds += np.exp(np.minimum(start + FOR_AFFIX_SCORE * score, most)) * (score > 0)
     return odds.astype(np.float32), words.start
 
 

@@ -192,8 +192,12 @@ def _lay_out(
             affix[aligned.column[sound], node] = aligned.affix[sound + shift]
             filled[aligned.column[sound]] += 1
     for at in range(len(cells)):
+        lacking = 1 - filled[at] / (len(lineage.word) - hidden)
         for node in range(hidden):
-            cells[at, node] = cells[at, 0] if 2 * filled[at] >= len(lineage.word) - hidden else gap
+            cells[at, node] = cells[at, 0] if lacking <= 0.5 else gap
+        # An affix that the whole set has is inherited.
+        for node in range(hidden, len(lineage.word)):
+            affix[at, node] *= lacking**2
     return lineage, cells, affix, hidden
 
 
