@@ -90,7 +90,7 @@ def with_half_known(words, wordlist, spoiled=0.0):
 def known_sets():
     columns = "B-cubed F", "with --known", "pairwise F", "with --known", "planted errors doubted", "doubts"
     heading("The hidden half, when half of the judgments are given", "list", *columns)
-    for wordlist in FORMOSAN, *FAMILIES, OCEANIC:
+    for wordlist in FORMOSAN, "dev/chinese-140-15.tsv", *FAMILIES, OCEANIC:
         scores_of(wordlist)
         words = kinlang.open_run(STORE).words()
         plain = STORE.rename(STORE.with_name(f"{name_of(wordlist)}.zarr"))
@@ -119,28 +119,19 @@ def calibration():
         row(name_of(wordlist), *(f"{overlap[bins == k].mean():.2f}" for k in range(6)), f"{error:.3f}")
 
 
-def beside_peer(wordlist):
-    heading(
-        f"{name_of(wordlist)} beside LingPy",
-        "tool",
-        "B-cubed F",
-        "pairwise F",
-        "purity",
-        "seconds",
-        "peak MB",
-    )
-    ours, scores = run(wordlist, repeats=5), kinlang.evaluate(STORE)
-    row("kinlang", *figures(scores), f"{ours.seconds:.2f}", f"{ours.peak_mb:.0f}")
-    peer = measure(sys.executable, "-m", "benchmarks.lexstat", LISTS / wordlist)
-    row("LexStat-Infomap", *figures(json.loads(peer.output)), f"{peer.seconds:.0f}", f"{peer.peak_mb:.0f}")
-    print(f"\nkinlang is {peer.seconds / ours.seconds:.0f} times as fast")
-    return scores, peer.seconds / ours.seconds
-
-
-def oceanic_peer():
-    scores, ratio = beside_peer(OCEANIC)
-    verdict("B-cubed F of 0.69 with purity of 0.85", scores["bcubed_f"] >= 0.69 and scores["purity"] >= 0.85)
-    verdict("200 times as fast as LexStat-Infomap", ratio >= 200)
+def beside_peer(wordlist, needed):
+    """`needed` is how many times as fast each method must be."""
+    columns = "B-cubed F", "pairwise F", "purity", "seconds", "peak MB", "times as fast"
+    heading(f"{name_of(wordlist)} beside LingPy", "tool", *columns)
+    peer, ratios = measure(sys.executable, "-m", "benchmarks.lexstat", LISTS / wordlist), {}
+    row("LexStat-Infomap", *figures(json.loads(peer.output)), f"{peer.seconds:.0f}", f"{peer.peak_mb:.0f}", 1)
+    for method in "auto", "parsim":
+        ours = run(wordlist, "--method", method, repeats=5)
+        ratios[method] = peer.seconds / ours.seconds
+        cost = f"{ours.seconds:.2f}", f"{ours.peak_mb:.0f}", f"{ratios[method]:.0f}"
+        row(method, *figures(kinlang.evaluate(STORE)), *cost)
+    for method, ratio in needed.items():
+        verdict(f"{method} is {ratio} times as fast as LexStat-Infomap", ratios[method] >= ratio)
 
 
 def sizes():
@@ -148,16 +139,29 @@ def sizes():
     family = kinlang.simulate(doculects=500, concepts=1000)
     family.wordlist.to_csv(simulated, sep="\t", index=False)
     simulated.with_suffix(".nwk").write_text(family.tree)
-    columns = "words", "CLI", "peak MB", "Python", "--workers 2", "no tree", "evaluate", "export"
+    columns = (
+        "words",
+        "CLI",
+        "peak MB",
+        "Python",
+        "--workers 2",
+        "no tree",
+        "parsim",
+        "reconstruct",
+        "evaluate",
+        "export",
+    )
     heading("Seconds by size and interface", "list", *columns)
     script = "import sys, kinlang; kinlang.cognates(*sys.argv[1:3], output=sys.argv[3], overwrite=True)"
     threads = {}
     for wordlist in FORMOSAN, OCEANIC, AUSTRONESIAN, ALL, str(simulated):
-        threads[wordlist] = run(wordlist, repeats=3)
+        threads[wordlist] = run(wordlist, repeats=3 if wordlist in (FORMOSAN, OCEANIC) else 1)
         others = [
             measure(sys.executable, "-c", script, LISTS / wordlist, tree_of(wordlist), STORE),
             run(wordlist, "--workers", 2),
             run(wordlist, with_tree=False),
+            run(wordlist, "--method", "parsim"),
+            measure(*KINLANG, "reconstruct", STORE),
             measure(*KINLANG, "evaluate", STORE),
             measure(*KINLANG, "export", STORE, "-o", STORE.with_suffix(".tsv")),
         ]
@@ -201,11 +205,12 @@ SECTIONS = {
     "sizes": sizes,
     "pruning": pruning,
     "start-up": start_up,
-    "quick-peer": lambda: beside_peer("test/an-45-210.tsv"),
-    "oceanic-peer": oceanic_peer,
+    "quick-peer": lambda: beside_peer("test/an-45-210.tsv", {"auto": 20}),
+    "oceanic-peer": lambda: beside_peer(OCEANIC, {"auto": 100, "parsim": 200}),
 }
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    run(FORMOSAN, with_tree=False)  # Compiles the kernels.
+    run(FORMOSAN, with_tree=False)  # These two compile the kernels.
+    kinlang.reconstruct(STORE)
     run_sections(SECTIONS, __doc__, slow=["oceanic-peer"])

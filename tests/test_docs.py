@@ -30,7 +30,7 @@ def example_files(tmp_path, monkeypatch):
         shutil.copy(Path(kinlang.__file__).parent / "data" / example, name)
 
 
-@pytest.mark.parametrize("page", ["cognates.md", "tagging.md"])
+@pytest.mark.parametrize("page", ["cognates.md", "reconstruction.md", "tagging.md"])
 def test_commands(page):
     commands = blocks(page, "sh").splitlines()
     assert commands

@@ -12,7 +12,7 @@ def demo(
         str, typer.Option("--output", "-o", metavar="DIR", help="The folder for the inputs and results.")
     ] = "kinlang-demo",
 ) -> None:
-    """Find Polynesian cognates and tag Spanish, on small examples."""
+    """Find Polynesian cognates, reconstruct their ancestors and tag Spanish, on small examples."""
     import kinlang
 
     results = kinlang.demo(output)
@@ -32,16 +32,16 @@ def _show_cognates(words: Any, run: str) -> None:
         f"COGNATES. A model-compiled list of {len(words)} words in {words['DOCULECT'].nunique()} "
         "Polynesian languages."
     )
-    print("\nSome of the sets found:")
+    print("\nSome of the sets found, with their reconstructed ancestors:")
     for concept in SHOWN_CONCEPTS:
-        sets = words[words["CONCEPT"] == concept].groupby("AUTOCOGID")["FORM"].unique()
-        print(f"  {concept:7}{'  |  '.join(map(', '.join, sets))}")
+        sets = words[words["CONCEPT"] == concept].groupby(["AUTOCOGID", "PROTOFORM"])["FORM"].unique()
+        shown = (f"*{ancestor} > {', '.join(forms)}" for (_, ancestor), forms in sets.items())
+        print(f"  {concept:7}{'  |  '.join(shown)}")
 
-    laws = kinlang.open_run(run).sound_laws()
-    changes = laws[laws["source"] != laws["target"]].nlargest(6, "count")
     print("\nThe commonest sound changes learned:")
-    for branch, source, target, count in changes[["branch", "source", "target", "count"]].to_numpy():
-        print(f"  {branch:13}{source or '∅'} > {target or '∅'}   {count:.0f} times")
+    for law in kinlang.open_run(run).sound_changes().nlargest(6, "count").to_dict("records"):
+        change = f"{law['source'] or '∅'} > {law['target'] or '∅'} {law['context']}"
+        print(f"  {law['branch']:13}{change:11}{law['count']:3} times, as in {law['examples'].split(';')[0]}")
     print(
         "\nAgreement with the list's own, model-labelled sets:\n"
         f"{cognate_table(kinlang.evaluate(run).to_dict())}"

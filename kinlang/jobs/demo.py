@@ -1,4 +1,4 @@
-"""Both jobs from end to end, on the small examples that ship with kinlang."""
+"""The jobs from end to end, on the small examples that ship with kinlang."""
 
 from importlib.resources import files
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from kinlang.errors import KinlangError
 from kinlang.io.files import Location, locate, read_bytes, write_bytes
 from kinlang.jobs.cognates.run import cognates
 from kinlang.jobs.export import export
+from kinlang.jobs.reconstruction.run import reconstruct
 from kinlang.jobs.tagging.tag import tag
 from kinlang.jobs.tagging.train import train
 
@@ -23,7 +24,8 @@ class Demo(NamedTuple):
 def demo(output: Location = "kinlang-demo") -> Demo:
     """Write the examples and their results to the folder `output`, and return the results."""
     wordlist, tree, treebank, text = (_copy_example(name, output) for name in EXAMPLES)
-    found = cognates(wordlist, tree, output=f"{output}/polynesian.zarr")
+    cognates(wordlist, tree, output=f"{output}/polynesian.zarr")
+    found = reconstruct(f"{output}/polynesian.zarr")
     export(f"{output}/polynesian.zarr", f"{output}/cognates.tsv")
     tagger = train(treebank, output=f"{output}/spanish.zarr")
     tag(tagger, text, output=f"{output}/tagged.conllu", format="text")

@@ -36,7 +36,7 @@ _CACHE_LOCK = FileLock(_CACHE_FOLDER / "lock")
 
 @cache
 def _announce() -> None:
-    log.info("Compiling the kernels for this machine. This happens once and takes under a minute.")
+    log.info("Compiling the kernels for this machine. This happens once, and can take a minute.")
 
 
 class _Announcer(event.Listener):

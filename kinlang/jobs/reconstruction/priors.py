@@ -18,9 +18,9 @@ from kinlang.kernels.arrays import Floats, Ints
 from kinlang.kernels.pairs.traits import ONE, TRAITS, find_traits
 from kinlang.linguistics.sounds import is_front, sound_kinds, strength
 
-MISSING_COLUMN, EXTRA_SOUND = 0.075, 0.1
+MISSING_COLUMN, EXTRA_SOUND = 0.033, 0.22
 # All these are log odds.
-LOSS, FINAL_CONSONANT_LOSS, WEAK_LOSS = -3.7, 1.6, 0.8
+LOSS, FINAL_CONSONANT_LOSS, WEAK_LOSS = -3.7, 1.6, 1.6
 PREFIXING, INFIXING, SUFFIXING = -3.4, -2.6, -3.0
 # Change runs from strong sounds to weak ones: p becomes f and then h, and seldom the reverse.
 CHANGE, FOR_STRENGTH, TOWARDS_WEAKER = -1.9, 0.95, 1.6
