@@ -18,18 +18,24 @@ from kinlang.kernels.pair_hmm import SHARED, score_all_pairs
 from kinlang.kernels.sound_laws import edit_tables, starting_weights
 
 OPERATIONS_PER_CELL = 9  # The multiplications and multiply-adds in `forward`'s inner loop.
-CHAINS = 10
 
 
-@numba.njit
-def multiply_add(rounds, factor):
-    """Independent chains in registers, enough of them to hide each instruction's latency."""
+@numba.njit(inline="always")
+def multiply_add(rounds, factor, chains):
+    """Independent chains hide each instruction's latency. Six fit AVX2's registers, and AVX-512 needs ten."""
     a, b, c, d, e = spread(1), spread(2), spread(3), spread(4), spread(5)
     f, g, h, i, j = spread(6), spread(7), spread(8), spread(9), spread(10)
     for _ in range(rounds):
         a, b, c, d, e = a * factor + 1, b * factor + 1, c * factor + 1, d * factor + 1, e * factor + 1
-        f, g, h, i, j = f * factor + 1, g * factor + 1, h * factor + 1, i * factor + 1, j * factor + 1
+        f = f * factor + 1
+        if chains == 10:
+            g, h, i, j = g * factor + 1, h * factor + 1, i * factor + 1, j * factor + 1
     return largest(a + b + c + d + e + f + g + h + i + j)
+
+
+def peak_rate(chains, rounds=20_000_000):
+    with_constant_chains = numba.njit(lambda factor: multiply_add(rounds, factor, chains))
+    return rounds * chains * WIDTH / fastest(lambda: with_constant_chains(0.5))
 
 
 def fastest(function):
@@ -37,8 +43,7 @@ def fastest(function):
 
 
 def main():
-    rounds = 20_000_000
-    limit = rounds * CHAINS * WIDTH / OPERATIONS_PER_CELL / fastest(lambda: multiply_add(rounds, 0.5))
+    limit = max(map(peak_rate, (6, 10))) / OPERATIONS_PER_CELL
     print(f"This core's multiply-add rate allows {limit / 1e9:.1f} billion cells a second.")
     heading("All pairs of words", "list", "cells", "billion cells a second", "share of the limit")
     for name in "formosan.tsv", "oceanic.tsv", "austronesian-471.tsv", "austronesian-all.tsv.gz":

@@ -114,7 +114,7 @@ def figure_5(folder, finding_seconds):
         axes.plot(
             shares, "o-", label=f"{sets} sets: mean {ours.mean():.2f} (the paper: {PAPERS_EDITS[sets]})"
         )
-    save_plot(axes, folder / "figure-5.png")
+    save_plot(axes, folder / "figure-5.png", "upper right")
     verdict("1.30 edits on expert sets", results["expert"][0].mean() <= 1.30)
     verdict("1.80 edits on found sets", results["found"][0].mean() <= 1.80)
     ratio = max(took for _, took in results.values()) / finding_seconds

@@ -27,10 +27,10 @@ def new_plot(horizontal: str, vertical: str) -> Axes:
     return axes
 
 
-def save_plot(axes: Axes, output: Location) -> None:
+def save_plot(axes: Axes, output: Location, legend_at: Any = "lower left") -> None:
     if (suffix := suffix_of(output)) not in PICTURES:
         raise KinlangError(f"cannot draw {output}: a picture is one of {', '.join(PICTURES)}")
-    axes.legend(frameon=False)
+    axes.legend(loc=legend_at, frameon=False)
     figure: Any = axes.figure
     figure.savefig(picture := BytesIO(), format=suffix[1:], dpi=150)
     write_bytes(output, picture.getvalue())

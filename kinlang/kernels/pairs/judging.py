@@ -1,11 +1,12 @@
 """The probability that two words of a concept are cognate: from their sounds, then in their context."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from kinlang.kernels.arrays import Floats
+from kinlang.kernels.arrays import Floats, Ints
 from kinlang.kernels.loglinear import sigmoid
 from kinlang.kernels.network import Network
 from kinlang.kernels.pairs.chance import Calibration
@@ -21,7 +22,7 @@ class Comparer(NamedTuple):
     channels: Floats
     network: Network
 
-    def scores(self, forms: Forms, pieces: list[Pairs]) -> list[Floats]:
+    def scores(self, forms: Forms, pieces: Iterable[Pairs]) -> list[Floats]:
         weighed = weigh_words(forms, self.channels)
         return [
             self.network.log_odds(alignment_features(forms, self.table, self.channels, weighed, pairs))
@@ -38,9 +39,9 @@ class Context(NamedTuple):
 
 def context_features(forms: Forms, context: Context) -> Iterator[tuple[Pairs, Floats]]:
     """All the pairs of a concept with their features, piece by piece."""
-    pieces = list(all_pairs(len(forms.entry)))
-    log_odds = list(map(context.calibration.log_odds, context.comparer.scores(forms, pieces)))
-    alike, by_parsim = list(map(sigmoid, log_odds)), [posteriors(forms, pairs) for pairs in pieces]
+    pieces = partial(all_pairs, len(forms.entry))  # Kept, they would be most of the memory.
+    log_odds = list(map(context.calibration.log_odds, context.comparer.scores(forms, pieces())))
+    alike, by_parsim = list(map(sigmoid, log_odds)), [posteriors(forms, pairs) for pairs in pieces()]
     # A concept is stable if it has more cognates than its doculects lead one to expect.
     stabilities = [
         np.log((sum(map(np.sum, found)) + 1) / (_sum_over_pairs(shares, members) + 1))
@@ -50,7 +51,7 @@ def context_features(forms: Forms, context: Context) -> Iterator[tuple[Pairs, Fl
         )
     ]
     length = np.log(np.minimum(np.diff(forms.words.start), LONG) / 5, dtype=np.float32)
-    for (left, right), odds, chance, posterior in zip(pieces, log_odds, alike, by_parsim, strict=True):
+    for (left, right), odds, chance, posterior in zip(pieces(), log_odds, alike, by_parsim, strict=True):
         closeness = context.closeness[forms.doculect[left], forms.doculect[right]]
         resemblance = context.resemblance[forms.group[left], forms.group[right]]
         rows = [
@@ -76,7 +77,7 @@ def context_features(forms: Forms, context: Context) -> Iterator[tuple[Pairs, Fl
         yield Pairs(left, right), features.T
 
 
-def _sum_over_pairs(shares: Floats, members: np.ndarray) -> float:
+def _sum_over_pairs(shares: Floats, members: Ints) -> float:
     present, count = np.unique(members, return_counts=True)
     among = shares[present][:, present]
     return float(count @ among @ count - count @ among.diagonal()) / 2
