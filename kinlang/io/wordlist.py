@@ -94,6 +94,10 @@ def number_sets(concepts: Sequence[str], sets: Sequence[str]) -> NDArray[np.int6
     return np.array([number.get(key, -1) for key in keys], np.int64)
 
 
+def numbered_sets_in(wordlist: WordList, column: str) -> NDArray[np.int64]:
+    return number_sets(wordlist.concepts, read_sets(wordlist, column))
+
+
 def _from_frame(frame: pd.DataFrame) -> Table:
     """Rows get the line numbers that they would have in a file with a header."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):

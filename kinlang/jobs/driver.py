@@ -70,17 +70,12 @@ class Driver:
 
     def map(self, task: Callable[[Any, Any], Any], parts: Sequence[Delayed], shared: Any) -> list[Delayed]:
         """`task(part, shared)` for each part, kept on the workers as the parts of further tasks."""
-        common = _literal(shared)
-        results = [dask.delayed(task, pure=False)(part, common) for part in parts]
-        if self.client is not None:
-            return list(self.client.persist(results))
-        graph = {key: node for one in results for key, node in one.dask.items()}
-        return self.hold(dask.threaded.get(graph, [one.key for one in results]))
+        results = _tasks(task, parts, shared)
+        return self.hold(_on_threads(results)) if self.client is None else list(self.client.persist(results))
 
     def map_reduce(self, task: Callable[[Any, Any], Total], parts: Sequence[Delayed], shared: Any) -> Total:
         """The sum of `task(part, shared)` over the parts, added on the workers in a fixed order."""
-        common = _literal(shared)
-        totals = [dask.delayed(task, pure=False)(part, common) for part in parts]
+        totals = _tasks(task, parts, shared)
         while len(totals) > 1:
             groups = (totals[first : first + FAN_IN] for first in range(0, len(totals), FAN_IN))
             totals = [dask.delayed(add_up, pure=False)(*group) for group in groups]
@@ -106,14 +101,12 @@ class Driver:
             for part in parts
         )
         if self.client is None:
-            listed = list(tasks)
-            graph = {key: node for one in listed for key, node in one.dask.items()}
             report = Callback(
                 posttask=lambda key, result, *_: None if key == common.key else on_result(result)
             )
             # A pool of its own lets the running tasks end before an error goes up.
             with ThreadPoolExecutor(self.threads) as pool:
-                dask.threaded.get(graph, [one.key for one in listed], pool=pool, callbacks=[report._callback])
+                _on_threads(list(tasks), pool=pool, callbacks=[report._callback])
             return
         from distributed import as_completed
 
@@ -125,6 +118,16 @@ class Driver:
                 return
             for future in running.next_batch():
                 on_result(future.result())
+
+
+def _tasks(task: Callable[[Any, Any], Any], parts: Sequence[Delayed], shared: Any) -> list[Delayed]:
+    common = _literal(shared)
+    return [dask.delayed(task, pure=False)(part, common) for part in parts]
+
+
+def _on_threads(tasks: Sequence[Delayed], **options: Any) -> Sequence[Any]:
+    graph = {key: node for one in tasks for key, node in one.dask.items()}
+    return dask.threaded.get(graph, [one.key for one in tasks], **options)
 
 
 def _on_parcel(task: Callable[[Any, Any], Total], parcel: _Parcel, shared: Any) -> Total:

@@ -85,7 +85,8 @@ def link_concepts(concepts: Sequence[Forms], task: tuple[Context, Weights]) -> l
     for forms in concepts:
         probability, merges, head = link_concept(forms, context, weights.context)
         confidence = sigmoid(weights.confidence.log_odds(confidence_features(probability, head)))
-        confidence[:] = confidence if len(head) > 1 else 1
+        if len(head) == 1:
+            confidence[0] = 1
         doubts = find_doubts(probability, forms.known_set)
         found.append(ConceptSets(int(forms.entry[0]), merges, head, confidence, doubts))
     return found

@@ -14,7 +14,7 @@ from kinlang.io.cognate_run import FOUND_COLUMNS, KIND, SCHEMA, CognateRun, make
 from kinlang.io.files import Location
 from kinlang.io.store import Job, Store, digest
 from kinlang.io.trees import read_trees
-from kinlang.io.wordlist import WordList, number_sets, read_sets, read_wordlist
+from kinlang.io.wordlist import WordList, numbered_sets_in, read_wordlist
 from kinlang.jobs.cognates.auto import Weights, find_auto_sets
 from kinlang.jobs.cognates.family_tree import complete_tree
 from kinlang.jobs.cognates.lexicon import Lexicon, encode
@@ -27,7 +27,6 @@ from kinlang.jobs.cognates.sets import set_arrays
 from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.em import run_em
 from kinlang.jobs.progress import Progress
-from kinlang.kernels.arrays import Longs
 from kinlang.kernels.law_table import tabulate_laws
 from kinlang.kernels.parsim.parameters import innovation_rates
 from kinlang.linguistics.placement import fit_tree
@@ -97,7 +96,8 @@ def find_cognates(
     progress: bool = True,
 ) -> CognateRun:
     """Run the job, or what is left of it. The store is touched only once all else is known to be good."""
-    lexicon, known = encode(wordlist), _known_sets(wordlist, options.known)
+    lexicon, column = encode(wordlist), options.known
+    known = np.full(len(wordlist.lines), -1) if column is None else numbered_sets_in(wordlist, column)
     given = None
     if tree is not None:
         given = fit_tree(read_trees(tree), lexicon.doculects, wordlist.glottocodes, str(tree)[:200])
@@ -117,12 +117,6 @@ def find_cognates(
             store.write_described(SCHEMA, set_arrays(found, lexicon, known, family) | model)
     store.finish()
     return CognateRun(store)
-
-
-def _known_sets(wordlist: WordList, column: str | None) -> Longs:
-    if column is None:
-        return np.full(len(wordlist.lines), -1)
-    return number_sets(wordlist.concepts, read_sets(wordlist, column))
 
 
 def _digest(wordlist: WordList, given: Clade | None) -> str:

@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 
 class Gold(NamedTuple):
     rows: Longs  # of the run
-    sets: Longs
+    sets: Longs  # numbered from 0, with no number unused
 
     def score(self, found: Longs) -> dict[str, float]:
-        partitions = (np.unique(sets, return_inverse=True)[1] for sets in (self.sets, found[self.rows]))
-        return score_partition(*partitions) | {"words": len(self.rows)}
+        numbered = np.unique(found[self.rows], return_inverse=True)[1]
+        return score_partition(self.sets, numbered) | {"words": len(self.rows)}
 
 
 def read_gold(
@@ -54,7 +54,7 @@ def read_gold(
         raise KinlangError(
             f"--known gave {store.name} the set of every judged word, so none is left to score"
         )
-    return Gold(rows[is_hidden], sets[sets >= 0][is_hidden])
+    return Gold(rows[is_hidden], np.unique(sets[sets >= 0][is_hidden], return_inverse=True)[1])
 
 
 def _rows_in_run(run: Store, gold: WordList, judged: Sequence[int]) -> list[int]:

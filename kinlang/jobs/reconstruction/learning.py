@@ -32,8 +32,12 @@ def align_batch(batch: Batch, task: tuple[Matching, Ints, Floats, Ints]) -> Part
     return Part(batch, Aligned(sets, *align_sets(sets, matching), affix[sounds], own_start))
 
 
+def _no_counts(phonology: Phonology) -> Ints:
+    return np.zeros((*phonology.changes.fate.shape[:-1], 2), np.int32)
+
+
 def count_changes(part: Part, phonology: Phonology) -> ChangeCounts:
-    plain = np.zeros((*phonology.changes.fate.shape[:-1], 2), np.int32)
+    plain = _no_counts(phonology)
     changed, _, _, log_likelihood = infer_sets(part.aligned, phonology, plain)
     return ChangeCounts(from_dense(plain), from_rows(changed), log_likelihood)
 
@@ -50,9 +54,7 @@ class Nodes(NamedTuple):
 
 
 def decode_sets(part: Part, phonology: Phonology) -> list[Nodes]:
-    _, rows, cells, _ = infer_sets(
-        part.aligned, phonology, np.zeros((*phonology.changes.fate.shape[:-1], 2), np.int32)
-    )
+    _, rows, cells, _ = infer_sets(part.aligned, phonology, _no_counts(phonology))
     (number, node, parent, word), batch = rows.T, part.batch
     entry = np.full(len(rows), -1)
     entry[word >= 0] = batch.entry_number

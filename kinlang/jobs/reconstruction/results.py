@@ -10,6 +10,7 @@ from kinlang.jobs.reconstruction.learning import Nodes
 from kinlang.kernels.ancestors.changes import ChangePrior
 from kinlang.kernels.ancestors.laws import find_laws
 from kinlang.kernels.arrays import Longs, ranges
+from kinlang.kernels.text.strings import to_text
 from kinlang.linguistics.sounds import spell
 
 
@@ -26,7 +27,7 @@ def _aligned_texts(nodes: Nodes, start: Longs, alphabet: list[str]) -> str:
     chars = np.full((len(nodes.cells), 2), ord(" "), "<u4")
     chars[:, 0] = np.array([*map(ord, alphabet), ord("-")])[nodes.cells]
     chars[start[1:] - 1, 1] = ord("\n")
-    return spell(chars.tobytes().decode("utf-32-le"))
+    return spell(to_text(chars))
 
 
 def result_arrays(

@@ -12,7 +12,7 @@ from kinlang.io.cognate_run import CognateRun, open_run
 from kinlang.io.files import Location
 from kinlang.io.reconstruction import KIND, SCHEMA, location_in
 from kinlang.io.store import Job, Store, digest
-from kinlang.io.wordlist import WordList, number_sets, read_sets
+from kinlang.io.wordlist import WordList, numbered_sets_in
 from kinlang.jobs.cognates.lexicon import encode
 from kinlang.jobs.cognates.options import RECONSTRUCTION_ITERATIONS
 from kinlang.jobs.driver import Driver, open_driver
@@ -61,10 +61,7 @@ def reconstruct_run(
     run = open_run(location)
     tree, words = run.tree(), run.wordlist()
     chosen = 0 if node is None else find_node(tree, node)
-    if column is None:
-        sets = run.store.read("sets/id").astype(np.int64)
-    else:
-        sets = number_sets(words.concepts, read_sets(words, column))
+    sets = run.store.read("sets/id").astype(np.int64) if column is None else numbered_sets_in(words, column)
     job = Job(KIND, {"sets": column, "iterations": iterations}, digest([list(map(str, sets.tolist()))]))
     with open_driver(workers, scheduler) as driver, Progress(iterations + 1, progress) as bar:
         store = Store.claim(location_in(run.store), job, disposable=True)
