@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from kinlang.jobs.tagging.frames import open_corpus
     from kinlang.jobs.tagging.tag import tag
     from kinlang.jobs.tagging.train import train
+    from kinlang.jobs.transfer.run import transfer
     from kinlang.linguistics.simulation import simulate
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "simulate",
     "tag",
     "train",
+    "transfer",
 ]
 
 # Imported on first use, so that `kinlang --help` does not wait for numba, Dask and zarr.
@@ -48,6 +50,7 @@ _HOMES = {
     "simulate": "linguistics.simulation",
     "tag": "jobs.tagging.tag",
     "train": "jobs.tagging.train",
+    "transfer": "jobs.transfer.run",
 }
 
 

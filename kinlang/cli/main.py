@@ -13,9 +13,11 @@ from kinlang.cli.cognates import cognates
 from kinlang.cli.demo import demo
 from kinlang.cli.evaluate import evaluate
 from kinlang.cli.export import export
+from kinlang.cli.options import Command
 from kinlang.cli.reconstruct import reconstruct
 from kinlang.cli.tag import tag
 from kinlang.cli.train import train
+from kinlang.cli.transfer import transfer
 from kinlang.errors import KinlangError
 
 app = typer.Typer(
@@ -25,8 +27,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in demo, cognates, reconstruct, train, tag, evaluate, export:
-    app.command()(command)
+for command in demo, cognates, reconstruct, train, transfer, tag, evaluate, export:
+    app.command(cls=Command)(command)
 
 
 def _show_version(wanted: bool) -> None:

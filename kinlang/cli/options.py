@@ -1,8 +1,9 @@
 """Options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from kinlang.errors import KinlangError
 from kinlang.io.corpora.options import Format
@@ -25,6 +26,14 @@ Columns = Annotated[
         help="Name the id, doculect, concept, form, segments, expert or glottocode column. May be repeated.",
     ),
 ]
+ModelOutput = Annotated[str, typer.Option("--output", "-o", metavar="MODEL.zarr", help="The model to write.")]
+Learn = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMNS",
+        help="Some of upos,xpos,feats,lemma,suffix. The default is those that the corpus fills.",
+    ),
+]
 CorpusFormat = Annotated[
     Format, typer.Option(help="The corpus's format. auto tells it from each file's first lines.")
 ]
@@ -37,6 +46,25 @@ SkipInvalid = Annotated[
 ShardSize = Annotated[
     int, typer.Option(metavar="BYTES", help="The text in a shard. It never changes the result.")
 ]
+
+
+class Command(TyperCommand):
+    """An option shown as `--text RAW...` takes every value up to the next option, for a shell's globs."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        greedy = {
+            name for option in self.params if (option.metavar or "").endswith("...") for name in option.opts
+        }
+        spelt_out: list[str] = []
+        taker = None
+        for argument in args:
+            if argument.startswith("-"):
+                name = argument.partition("=")[0]
+                taker = name if name in greedy else None
+            elif taker and spelt_out[-1] != taker:
+                spelt_out.append(taker)
+            spelt_out.append(argument)
+        return super().parse_args(ctx, spelt_out)
 
 
 def column_names(choices: list[str] | None) -> dict[str, str]:

@@ -2,7 +2,17 @@ from typing import Annotated
 
 import typer
 
-from kinlang.cli.options import CorpusFormat, Fields, Overwrite, Scheduler, ShardSize, SkipInvalid, Workers
+from kinlang.cli.options import (
+    CorpusFormat,
+    Fields,
+    Learn,
+    ModelOutput,
+    Overwrite,
+    Scheduler,
+    ShardSize,
+    SkipInvalid,
+    Workers,
+)
 from kinlang.io.corpora.options import Reading
 from kinlang.jobs.tagging.options import Method
 
@@ -14,17 +24,11 @@ def train(
             metavar="TAGGED...", help="Tagged files, globs or folders, or TnT's .lex and .123 files."
         ),
     ],
-    output: Annotated[str, typer.Option("--output", "-o", metavar="MODEL.zarr", help="The model to write.")],
+    output: ModelOutput,
     method: Annotated[
         Method, typer.Option(help="auto is a CRF, the more accurate; tnt is Brants's HMM.")
     ] = "auto",
-    learn: Annotated[
-        str | None,
-        typer.Option(
-            metavar="COLUMNS",
-            help="Some of upos,xpos,feats,lemma,suffix. The default is those that the corpus fills.",
-        ),
-    ] = None,
+    learn: Learn = None,
     format: CorpusFormat = Reading.format,
     fields: Fields = None,
     skip_invalid: SkipInvalid = False,

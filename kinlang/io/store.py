@@ -253,6 +253,10 @@ class Store:
         if (latest := self.record["checkpoint"]) is not None:
             self.delete(f"checkpoints/{latest - 1}")
 
+    def drop_checkpoints(self) -> None:
+        self._set_record(self.record | {"checkpoint": None})
+        self.delete("checkpoints")
+
     def load_checkpoint(self) -> tuple[int, dict[str, NDArray[Any]]] | None:
         if (iteration := self.record["checkpoint"]) is None:
             return None

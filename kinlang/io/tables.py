@@ -44,6 +44,9 @@ def read_table(
                 break
     if not delimiter:
         raise KinlangError(f"{location} is empty")
+    if not best[0]:  # With no header to go by, the delimiter is the one that most lines have.
+        head = lines[first : first + LAST_HEADER_LINE]
+        delimiter = max(DELIMITERS + " ", key=lambda tried: sum(tried in line for line in head))
     return _table(str(location), list(_records(lines, first, delimiter)))
 
 

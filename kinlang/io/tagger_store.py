@@ -52,6 +52,7 @@ def read_tagset(store: Store) -> Tagset:
 def save_tagger(store: Store, tagger: Tagger) -> None:
     for path, array in _arrays(tagger).items():
         store.write(path, array)
+    store.drop_checkpoints()
     store.finish(
         method=_method(tagger),
         rules=list(tagger.rules),

@@ -23,6 +23,12 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def read_tnt(lexicon_file: Location, ngram_file: Location) -> Tagger:
+    counts, tags, columns = read_tnt_lexicon(lexicon_file)
+    return build_tnt(counts, _read_ngrams(ngram_file, tags), columns)
+
+
+def read_tnt_lexicon(lexicon_file: Location) -> tuple[Counter[Entry], dict[str, State], list[str]]:
+    """The entries, the state that each name of a tag stands for, and the columns that they fill."""
     text = read_text(lexicon_file)
     notes = [
         line.removeprefix(COLUMNS_NOTE).split()
@@ -47,7 +53,7 @@ def read_tnt(lexicon_file: Location, ngram_file: Location) -> Tagger:
     raise_problems(str(lexicon_file), problems)
     if not counts:
         raise KinlangError(f"{lexicon_file} holds no words")
-    return build_tnt(counts, _read_ngrams(ngram_file, tags), columns)
+    return counts, tags, columns
 
 
 def _read_ngrams(location: Location, states: dict[str, State]) -> NGrams:

@@ -21,9 +21,9 @@ class Progress:
             )
             self._task = self._bar.add_task("Starting", total=steps)
 
-    def show(self, activity: str, done: int) -> None:
+    def show(self, activity: str, done: int, total: int | None = None) -> None:
         if self._bar is not None:
-            self._bar.update(self._task, description=activity, completed=done, refresh=True)
+            self._bar.update(self._task, description=activity, completed=done, total=total, refresh=True)
 
     def __enter__(self) -> Self:
         if self._bar is not None:

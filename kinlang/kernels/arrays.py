@@ -26,6 +26,13 @@ class Words(NamedTuple):
         return Words(self.sounds[sounds], start.astype(np.int32))
 
 
+def cut_longer(start: Ints, longest: int) -> Ints:
+    """The starts of the same ranges, with each one that is longer than `longest` cut into several."""
+    long = np.flatnonzero(np.diff(start) > longest)
+    cuts = [np.arange(start[k], start[k + 1], longest) for k in long]
+    return np.unique(np.concatenate([start, *cuts])).astype(np.int32)
+
+
 def ranges(start: Ints | Longs, chosen: Sequence[int] | Ints | Longs) -> tuple[Longs, Longs]:
     """The ranges start[k] : start[k + 1] of the chosen k, end to end, and where each now starts."""
     first = start[:-1][chosen]

@@ -53,3 +53,29 @@ def scaling_step(weights: Doubles, observed: Doubles, expected: Doubles, varianc
         scaled = expected * np.exp(step)
         step -= (scaled + step / variance - pull) / (scaled + 1 / variance)
     return step
+
+
+def normalised(rows: NDArray[Any]) -> NDArray[Any]:
+    """Each row scaled to a sum of 1. A row of zeros stays."""
+    return rows / np.maximum(rows.sum(axis=-1, keepdims=True), 1e-30)
+
+
+def softmax(scores: NDArray[Any]) -> NDArray[Any]:
+    return normalised(np.exp(scores - scores.max(axis=-1, keepdims=True)))
+
+
+def fit_softmax(features: Longs, counts: Doubles, size: int, variance: float, sweeps: int) -> Doubles:
+    """(size, classes) weights such that P(class | event) = softmax(weights[features[event]].sum(axis=0)).
+
+    `features` is (events, groups), and `counts` is (events, classes).
+    """
+    features, of_event = np.unique(features, axis=0, return_inverse=True)
+    weights, observed = np.zeros((size, counts.shape[1])), np.zeros((len(features), counts.shape[1]))
+    np.add.at(observed, of_event, counts)
+    for _ in range(sweeps):
+        for group in features.T:
+            fired = np.unique(group)
+            member = (fired[:, None] == group).astype(float)
+            expected = softmax(weights[features].sum(axis=1)) * observed.sum(axis=1, keepdims=True)
+            weights[fired] += scaling_step(weights[fired], member @ observed, member @ expected, variance)
+    return weights

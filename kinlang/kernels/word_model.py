@@ -39,3 +39,10 @@ def fit_bigrams(units: Longs) -> Doubles:
     unigrams = counts.sum(axis=0) + 0.5
     smoothed = counts + PSEUDO_COUNTS * unigrams / unigrams.sum()
     return np.asarray(smoothed / smoothed.sum(axis=1, keepdims=True))
+
+
+def bigram_model(words: Words, alphabet: int) -> Doubles:
+    """The model of words that each count once."""
+    units = np.zeros((alphabet + 1, alphabet + 1), np.int64)
+    count_bigrams(words, np.ones(len(words.start) - 1), units)
+    return fit_bigrams(units)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from kinlang.kernels.arrays import Floats, Hashes, Ints
+from kinlang.kernels.arrays import Floats, Hashes, Ints, cut_longer
 from kinlang.kernels.hashing import build_table, find_all
 from kinlang.kernels.lanes import WIDTH
 from kinlang.kernels.rows import IMPOSSIBLE
@@ -20,6 +20,9 @@ from kinlang.taggers.lexicon import Lexicon
 
 SCHEDULE = Schedule(rate=1.0, pair_rate=0.3, dropout=0.15, word_share=0.5, beam=8.0, most_tags=8)
 EPOCHS = 10
+GUESSED_TOKENS = (
+    1_000_000  # A machine's labels are consistent, so they get fewer epochs past this many steps.
+)
 DAMPING = 50.0  # AdaGrad's sums of squares start here.
 FIELD_PACE = 0.3  # A compound tag's many fields would otherwise outvote its main tag.
 MOST_PARTS = 128
@@ -48,9 +51,14 @@ class Crf:
         return decode_crf(self.tables, words, tokens, sentence_start)
 
 
-def fit_crf(tags: Sequence[Tag], lexicon: Lexicon, entries: Ints, sentence_start: Ints) -> Crf:
-    """Fit to sentences whose tokens are entries of the lexicon."""
-    sentence_start = np.union1d(sentence_start, _stretches(sentence_start)).astype(np.int32)
+def fit_crf(
+    tags: Sequence[Tag], lexicon: Lexicon, entries: Ints, sentence_start: Ints, guessed: int = 0
+) -> Crf:
+    """Fit to sentences whose tokens are entries of the lexicon.
+
+    The first `guessed` tokens have a machine's labels. They are learned first, and the rest corrects them.
+    """
+    sentence_start = cut_longer(sentence_start, LONGEST_STRETCH)
     word, tag = lexicon.word[entries], lexicon.tag[entries]
     parts = _parts(tags, np.bincount(tag, minlength=len(tags)).tolist())
     width = _whole_vectors(parts.max() + 1)
@@ -69,13 +77,18 @@ def fit_crf(tags: Sequence[Tag], lexicon: Lexicon, entries: Ints, sentence_start
     )
     pace = np.where(np.arange(width) <= len({tag.main for tag in tags}), 1, FIELD_PACE).astype(np.float32)
     pace[0] = 0
-    squares = [np.full(len(array), DAMPING, np.float32) for array in (weights, bias, pairs)]
-    model = Learning(weights, squares[0], bias, squares[1], pairs, squares[2], parts, after, before, pace)
     shuffler = np.random.RandomState(0)  # NumPy promises never to change this generator's draws.
-    for epoch in range(EPOCHS):
-        left = 1 - epoch / EPOCHS
-        plan = SCHEDULE._replace(rate=SCHEDULE.rate * left, pair_rate=SCHEDULE.pair_rate * left)
-        train_epoch(model, plan, data, shuffler.permutation(len(sentence_start) - 1), epoch)
+    border = np.searchsorted(sentence_start, guessed)
+    for sentences, epochs in (
+        (np.arange(border), int(np.clip(GUESSED_TOKENS // max(guessed, 1), 2, EPOCHS))),
+        (np.arange(border, len(sentence_start) - 1), EPOCHS),
+    ):
+        squares = [np.full(len(array), DAMPING, np.float32) for array in (weights, bias, pairs)]
+        model = Learning(weights, squares[0], bias, squares[1], pairs, squares[2], parts, after, before, pace)
+        for epoch in range(epochs):
+            left = 1 - epoch / epochs
+            plan = SCHEDULE._replace(rate=SCHEDULE.rate * left, pair_rate=SCHEDULE.pair_rate * left)
+            train_epoch(model, plan, data, shuffler.permutation(sentences), epoch)
 
     unit = np.array([max(weights.max(), -weights.min(), 1e-6) / 127], np.float32)
     weights /= unit
@@ -83,11 +96,6 @@ def fit_crf(tags: Sequence[Tag], lexicon: Lexicon, entries: Ints, sentence_start
     used = rounded.any(axis=1)
     transition = sum(pairs[into[:, None] + out_of] for into, out_of in zip(after.T, before.T, strict=True))
     return Crf(features[used], rounded[used], unit, parts, bias, np.asarray(transition))
-
-
-def _stretches(sentence_start: Ints) -> list[int]:
-    long = np.flatnonzero(np.diff(sentence_start) > LONGEST_STRETCH)
-    return [cut for k in long for cut in range(sentence_start[k], sentence_start[k + 1], LONGEST_STRETCH)]
 
 
 def _whole_vectors(count: int) -> int:

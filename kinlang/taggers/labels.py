@@ -1,8 +1,9 @@
 """The labels that a tagger learns, and how a tag divides into fields."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -61,6 +62,29 @@ class Sample:
     tokens: Ints
     sentence_start: Ints
 
+    @classmethod
+    def joined(cls, samples: Sequence["Sample"]) -> "Sample":
+        """One after another. The entries are those that occur, each once and in order."""
+        entries = sorted({entry for sample in samples for entry in sample.counts})
+        number = {entry: at for at, entry in enumerate(entries)}
+        tokens = [
+            np.array([number.get(entry, -1) for entry in sample.entries], np.int32)[sample.tokens]
+            for sample in samples
+        ]
+        lengths = np.concatenate([[0], *(np.diff(sample.sentence_start) for sample in samples)])
+        return cls(entries, np.concatenate([np.zeros(0, np.int32), *tokens]), lengths.cumsum(dtype=np.int32))
+
+    @property
+    def counts(self) -> Counter[Entry]:
+        counts = Counter[Entry]()
+        for entry, count in zip(self.entries, np.bincount(self.tokens).tolist(), strict=False):
+            if count:
+                counts[entry] += count
+        return counts
+
+    def relabelled(self, change: Callable[[Entry], Entry]) -> "Sample":
+        return Sample(list(map(change, self.entries)), self.tokens, self.sentence_start)
+
 
 @dataclass(frozen=True)
 class Tagset:
@@ -74,6 +98,18 @@ class Tagset:
     @cached_property
     def main_numbers(self) -> Ints:
         return numbered([tag.main for tag in self.tags])
+
+
+def narrowing(columns: Sequence[str]) -> Callable[[Entry], Entry]:
+    """The function that empties an entry's other columns."""
+    keeping = cache(lambda tag: tag.keeping(columns))
+    has_lemma, has_suffix = "lemma" in columns, "suffix" in columns
+    return lambda entry: Entry(
+        entry.form,
+        keeping(entry.tag),
+        entry.lemma if has_lemma else EMPTY,
+        entry.suffix if has_suffix else EMPTY,
+    )
 
 
 def numbered(values: Iterable[object]) -> Ints:

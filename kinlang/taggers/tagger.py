@@ -1,10 +1,7 @@
 """A whole tagger: a sequence model, with the lexicon and the rules for lemmas and suffixes."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-
-import numpy as np
 
 from kinlang.errors import KinlangError
 from kinlang.kernels.arrays import Bytes, Flags, Ints
@@ -59,47 +56,41 @@ class Tagger:
         return Tagging(tokens, join_lines(distinct.take(word)), tag, known, lemmas, suffix)
 
 
-def count_entries(sample: Sample) -> Counter[Entry]:
-    counts = Counter[Entry]()
-    for entry, count in zip(sample.entries, np.bincount(sample.tokens).tolist(), strict=False):
-        if count:
-            counts[entry] += count
-    return counts
-
-
-def _lexical_parts(
-    counts: Mapping[Entry, int], columns: Sequence[str]
-) -> tuple[Tagset, Lexicon, dict[str, Rules]]:
-    tagset, entries = Tagset(sorted({entry.tag for entry in counts}), list(columns)), list(counts)
-    if len(tagset.tags) > MOST_TAGS:
+def _tagset(counts: Mapping[Entry, int], columns: Sequence[str]) -> Tagset:
+    tags = sorted({entry.tag for entry in counts})
+    if len(tags) > MOST_TAGS:
         raise KinlangError(
-            f"the corpus has {len(tagset.tags):,} different tags, and the limit is {MOST_TAGS:,}. "
+            f"the corpus has {len(tags):,} different tags, and the limit is {MOST_TAGS:,}. "
             "Check that the right column is read as the tag, or choose fewer with --learn."
         )
-    lexicon, rules = Lexicon.from_counts(counts, tagset), {}
-    if "lemma" in columns:
+    return Tagset(tags, list(columns))
+
+
+def _rules(tagset: Tagset, lexicon: Lexicon, entries: Sequence[Entry]) -> dict[str, Rules]:
+    rules = {}
+    if "lemma" in tagset.columns:
         rules["edits"], rules["casings"] = fit_lemmas(tagset, lexicon, entries)
-    if "suffix" in columns:
+    if "suffix" in tagset.columns:
         rules["suffixes"] = fit_suffixes(tagset, lexicon, entries)
-    return tagset, lexicon, rules
+    return rules
 
 
 def build_tnt(counts: Mapping[Entry, int], ngrams: NGrams, columns: Sequence[str]) -> Tagger:
-    tagset, lexicon, rules = _lexical_parts(dict(sorted(counts.items())), columns)
-    return Tagger(tagset, lexicon, Tnt.from_counts(ngrams, tagset), rules)
+    tagset, ordered = _tagset(counts, columns), dict(sorted(counts.items()))
+    lexicon = Lexicon.from_counts(ordered, tagset)
+    return Tagger(tagset, lexicon, Tnt.from_counts(ngrams, tagset), _rules(tagset, lexicon, list(ordered)))
 
 
-def build_crf(samples: Sequence[Sample], columns: Sequence[str]) -> Tagger:
-    counts = Counter[Entry]()
-    for sample in samples:
-        counts.update(count_entries(sample))
-    ordered = dict(sorted(counts.items()))
-    tagset, lexicon, rules = _lexical_parts(ordered, columns)
-    number = {entry: at for at, entry in enumerate(ordered)}
-    tokens = [
-        np.array([number.get(entry, -1) for entry in sample.entries], np.int32)[sample.tokens]
-        for sample in samples
-    ]
-    lengths = np.concatenate([[0], *(np.diff(sample.sentence_start) for sample in samples)])
-    crf = fit_crf(tagset.tags, lexicon, np.concatenate(tokens), lengths.cumsum().astype(np.int32))
+def build_crf(samples: Sequence[Sample], columns: Sequence[str], guessed: Sample | None = None) -> Tagger:
+    """`guessed` has a machine's tags. The tagger learns from it first, but takes no lemmas or suffixes."""
+    sample = Sample.joined([guessed, *samples] if guessed else samples)
+    counts = sample.counts
+    tagset = _tagset(counts, columns)
+    lexicon = Lexicon.from_counts(counts, tagset)
+    first_true = len(guessed.tokens) if guessed else 0
+    crf = fit_crf(tagset.tags, lexicon, sample.tokens, sample.sentence_start, first_true)
+    if guessed is None:
+        return Tagger(tagset, lexicon, crf, _rules(tagset, lexicon, sample.entries))
+    true = Sample.joined(samples).counts
+    rules = _rules(tagset, Lexicon.from_counts(true, tagset), list(true)) if true else {}
     return Tagger(tagset, lexicon, crf, rules)

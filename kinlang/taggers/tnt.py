@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -49,11 +49,14 @@ def count_ngrams(sample: Sample) -> NGrams:
     padded = np.insert(numbered(of_entry)[sample.tokens] + 1, np.repeat(sample.sentence_start, 2), 0)
     first, second, third = padded[:-2], padded[1:-1], padded[2:]
     within = (second != 0) | (third != 0)
+    trigrams = np.column_stack([first, second, third])[within & ((second != 0) | (first == 0))]
+    return with_lower_orders(states, trigrams)
+
+
+def with_lower_orders(states: Sequence[State], trigrams: Ints) -> NGrams:
+    """Count rows of three numbers of `states`, and the bigrams and unigrams that they end in."""
     shape = (len(states),) * 3
-    keys, counts = np.unique(
-        np.ravel_multi_index((first, second, third), shape)[within & ((second != 0) | (first == 0))],
-        return_counts=True,
-    )
+    keys, counts = np.unique(np.ravel_multi_index(tuple(trigrams.T), shape), return_counts=True)
     ngrams = NGrams()
     for trigram, count in zip(
         np.transpose(np.unravel_index(keys, shape)).tolist(), counts.tolist(), strict=True
@@ -72,11 +75,15 @@ class Tnt:
 
     @classmethod
     def from_counts(cls, ngrams: Mapping[tuple[State, ...], int], tagset: Tagset) -> "Tnt":
+        """N-grams with a tag that is not in the tag set are left out."""
+
         def number(state: State) -> int:
             return 2 * len(tagset.tags) if state is None else 2 * tagset.number[state[0]] + state[1]
 
         rows = [
-            [*[UNUSED] * (3 - len(states)), *map(number, states), count] for states, count in ngrams.items()
+            [*[UNUSED] * (3 - len(states)), *map(number, states), count]
+            for states, count in ngrams.items()
+            if all(state is None or state[0] in tagset.number for state in states)
         ]
         return cls(np.array(sorted(rows), np.int64))
 

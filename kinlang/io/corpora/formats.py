@@ -39,7 +39,7 @@ def split_raw(text: Bytes, format: str) -> tuple[Strings, Ints]:
     return tokenise(text, lexis(), *RAW[format])
 
 
-def detect(file: CorpusFile, reading: Reading) -> Layout:
+def _first_lines(file: CorpusFile) -> list[str]:
     with file.open() as reader:
         head = reader.read(0, HEAD_BYTES)
     if head.count(0) > len(head) / 100:
@@ -47,6 +47,20 @@ def detect(file: CorpusFile, reading: Reading) -> Layout:
     lines = head.decode("utf-8-sig", "ignore").splitlines()
     if len(head) == HEAD_BYTES and len(lines) > 1:
         lines.pop()
+    return lines
+
+
+def is_corpus(file: CorpusFile) -> bool:
+    """Whether a labelled file is a corpus in a format that a plain table of words could not be."""
+    lines = _first_lines(file)
+    rows = [line.split("\t") for line in lines if line.strip()]
+    is_wide = _mostly([len(row) >= len(LTRC) and not _TAG.fullmatch(row[4]) for row in rows], 0.6)
+    has_markup = any(map(MARKUP.fullmatch, lines))
+    return is_wide or has_markup or _structured_format(lines) in ("conllu", "ssf", "word_tag")
+
+
+def detect(file: CorpusFile, reading: Reading) -> Layout:
+    lines = _first_lines(file)
     format = "vertical" if reading.fields else reading.format
     if format == "auto":
         format = (

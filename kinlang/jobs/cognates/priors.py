@@ -4,10 +4,10 @@ import numpy as np
 
 from kinlang.jobs.cognates.lexicon import Lexicon
 from kinlang.jobs.cognates.options import Start
-from kinlang.kernels.arrays import Floats, Longs
+from kinlang.kernels.arrays import Floats, Longs, Words
 from kinlang.kernels.parsim.parameters import Prior
 from kinlang.kernels.sound_laws import LawPrior
-from kinlang.kernels.word_model import count_bigrams, fit_bigrams
+from kinlang.kernels.word_model import bigram_model
 from kinlang.linguistics.sounds import Likeness, likeness_table, sound_kinds
 
 # The log odds of a change against a copy, for a child sound of typical frequency.
@@ -58,13 +58,17 @@ def prior_for(lexicon: Lexicon, start: Start) -> Prior:
 
 
 def _sound_class_prior(lexicon: Lexicon) -> Prior:
-    words, kind = lexicon.concepts.words, likeness_table(lexicon.alphabet)
+    words = lexicon.concepts.words
+    laws = law_prior(words, likeness_table(lexicon.alphabet))
+    return Prior(laws, INNOVATION, bigram_model(words, len(lexicon.alphabet)))
+
+
+def law_prior(words: Words, kind: Longs) -> LawPrior:
+    """Changes are likelier between like sounds, and towards common ones. `kind` is a `likeness_table`."""
     commonness = np.log(np.bincount(words.sounds) / len(words.sounds) / TYPICAL_FREQUENCY)
     emission = np.array([CHANGE[likeness] for likeness in Likeness])[kind]
     emission += np.where(kind == Likeness.SAME, 0, commonness[:, None])
-    bigrams = np.zeros((len(kind) + 1, len(kind) + 1), np.int64)
-    count_bigrams(words, np.ones(len(words.start) - 1), bigrams)
-    return Prior(LawPrior(kind, emission, np.array([GAP, GAP])), INNOVATION, fit_bigrams(bigrams))
+    return LawPrior(kind, emission, np.array([GAP, GAP]))
 
 
 def _papers_prior(alphabet: list[str]) -> Prior:

@@ -1,17 +1,31 @@
 """What training takes from each shard, and which columns it learns."""
 
+import logging
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from kinlang.errors import KinlangError
+from kinlang.io.corpora.files import find_files
+from kinlang.io.corpora.options import Reading
 from kinlang.io.corpora.passages import read_labels, read_passage
 from kinlang.io.corpora.shards import Assignment
-from kinlang.taggers.labels import COLUMNS, EMPTY, Entry, Sample
-from kinlang.taggers.tagger import Tagger, build_crf, build_tnt, count_entries
+from kinlang.io.files import Location
+from kinlang.io.store import digest
+from kinlang.jobs.driver import Driver
+from kinlang.jobs.tagging.corpus import Paths, as_paths, plan_corpus, report_skipped
+from kinlang.jobs.tagging.sentences import check_tokens
+from kinlang.taggers.labels import COLUMNS, EMPTY, Entry, Sample, Tag, narrowing, numbered
+from kinlang.taggers.tagger import Tagger, build_crf, build_tnt
 from kinlang.taggers.tnt import NGrams, count_ngrams
+
+log = logging.getLogger(__name__)
+
+TaggedSentences = Sequence[Sequence[tuple[str, str]]]
 
 # Under this share of the words, a column's values are strays. UPOS and XPOS must be nearly full.
 STRAY, FULL = 0.1, 0.9
@@ -36,6 +50,23 @@ class Evidence:
             self.skipped_bytes + other.skipped_bytes,
         )
 
+    @property
+    def in_order(self) -> list[Sample]:
+        return [sample for _, sample in sorted(self.samples.items())]
+
+    def digest(self) -> str:
+        """Of the corpus's words, labels and counts, so a copy of it elsewhere is the same input."""
+        lines = (
+            f"{form}\t{'|'.join(tag)}\t{lemma}\t{suffix}\t{count}"
+            for (form, tag, lemma, suffix), count in self.entries.items()
+        )
+        return digest([sorted(lines)])
+
+    def report(self) -> None:
+        report_skipped(self.skipped_bytes)
+        if self.untagged_sentences:
+            log.warning("Sentences that were left out because a word has no tag: %d", self.untagged_sentences)
+
     def add_sample(self, name: str, sample: Sample, method: str) -> None:
         """Take in the sentences whose every word has a tag."""
         is_untagged = np.array(
@@ -46,7 +77,7 @@ class Evidence:
         self.untagged_sentences += int(np.count_nonzero(~is_whole))
         bounds = np.append(0, lengths[is_whole].cumsum()).astype(np.int32)
         sample = Sample(sample.entries, sample.tokens[np.repeat(is_whole, lengths)], bounds)
-        self.entries.update(count_entries(sample))
+        self.entries.update(sample.counts)
         if method == "tnt":
             self.ngrams.update(count_ngrams(sample))
         else:
@@ -66,6 +97,38 @@ def gather_evidence(assignment: Assignment, choices: tuple[str, bool]) -> Eviden
                 "If it is tagged, name its format with --format."
             )
     return evidence
+
+
+def read_evidence(
+    corpus: Paths | TaggedSentences, reading: Reading, method: str, driver: Driver, output: Location | None
+) -> Evidence:
+    given: list[Any] = as_paths(corpus)  # type: ignore[arg-type]
+    if not isinstance(given[0], str | os.PathLike):
+        return _from_sentences(given, method)
+    tasks = plan_corpus(find_files(given, without=[output] if output else []), reading, driver)
+    return driver.map_reduce(gather_evidence, driver.hold(tasks), (method, reading.skip_invalid))
+
+
+def _from_sentences(sentences: TaggedSentences, method: str) -> Evidence:
+    pairs = [pair for sentence in sentences for pair in sentence]
+    if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
+        raise KinlangError("a training sentence is a list of (word, tag) pairs")
+    check_tokens([[text for pair in sentence for text in pair] for sentence in sentences])
+    entries = [Entry(word, Tag(xpos=tag)) for word, tag in pairs]
+    bounds = np.cumsum([0, *filter(None, map(len, sentences))], dtype=np.int32)
+    evidence = Evidence()
+    evidence.add_sample("", Sample(list(dict.fromkeys(entries)), numbered(entries), bounds), method)
+    return evidence
+
+
+def learned_columns(learn: Sequence[str] | None) -> list[str] | None:
+    """The columns that `--learn` names."""
+    if learn is None:
+        return None
+    names = [name.strip().lower() for name in (learn.split(",") if isinstance(learn, str) else learn)]
+    if not set(names) <= set(COLUMNS) or not {"upos", "xpos"} & set(names):
+        raise KinlangError(f"--learn takes some of {', '.join(COLUMNS)}, with upos or xpos among them")
+    return names
 
 
 def shares_filled(entries: Mapping[Entry, int]) -> dict[str, float]:
@@ -93,18 +156,10 @@ def choose_columns(entries: Mapping[Entry, int], wanted: Sequence[str] | None) -
 
 
 def build_tagger(evidence: Evidence, method: str, columns: Sequence[str]) -> Tagger:
-    tags = {tag: tag.keeping(columns) for tag in {entry.tag for entry in evidence.entries}}
-    has_lemma, has_suffix = "lemma" in columns, "suffix" in columns
-
-    def narrow(entry: Entry) -> Entry:
-        lemma, suffix = entry.lemma if has_lemma else EMPTY, entry.suffix if has_suffix else EMPTY
-        return Entry(entry.form, tags.get(entry.tag, entry.tag), lemma, suffix)
-
+    narrow = narrowing(columns)
     if method != "tnt":
-        samples = [sample for _, sample in sorted(evidence.samples.items())]
-        return build_crf(
-            [replace(sample, entries=list(map(narrow, sample.entries))) for sample in samples], columns
-        )
+        return build_crf([sample.relabelled(narrow) for sample in evidence.in_order], columns)
+    tags = {tag: tag.keeping(columns) for tag in {entry.tag for entry in evidence.entries}}
     entries, ngrams = Counter[Entry](), NGrams()
     for entry, count in evidence.entries.items():
         entries[narrow(entry)] += count

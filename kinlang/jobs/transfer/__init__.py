@@ -1,0 +1,1 @@
+"""The transfer job: a tagger for a language from its relative's corpus."""

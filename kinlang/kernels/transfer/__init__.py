@@ -1,0 +1,1 @@
+"""Kernels that carry tags from one language to a related one."""

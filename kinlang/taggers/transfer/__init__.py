@@ -1,0 +1,1 @@
+"""The models that carry a tagger from one language to a related one."""
