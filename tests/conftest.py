@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 import kinlang
+from tests.sisters import write_sisters
 
 # Kernels compile during a test's first example, and every run tries the same examples.
 settings.register_profile("kinlang", deadline=None, derandomize=True, database=None, max_examples=60)
@@ -60,6 +61,25 @@ def model(spanish, tmp_path_factory):
     store = tmp_path_factory.mktemp("model") / "model.zarr"
     kinlang.train(spanish, output=store)
     return store
+
+
+@pytest.fixture(scope="session")
+def sisters(tmp_path_factory):
+    return write_sisters(tmp_path_factory.mktemp("sisters"))
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of an untrained BERT whose pieces are letters, and whose window is short."""
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    folder, letters = tmp_path_factory.mktemp("encoder"), "abcdefghijklmnopqrstuvwxyz0123456789.,"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{letter}" for letter in letters)]
+    transformers.BertTokenizer({piece: at for at, piece in enumerate(pieces)}).save_pretrained(folder)
+    sizes = {"hidden_size": 96, "intermediate_size": 96, "num_attention_heads": 2, "num_hidden_layers": 3}
+    torch.manual_seed(0)
+    config = transformers.BertConfig(vocab_size=len(pieces), max_position_embeddings=66, **sizes)
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder
 
 
 @pytest.fixture

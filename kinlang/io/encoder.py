@@ -131,10 +131,14 @@ class Encoder:
 
 
 def _quantised(model: Any) -> Any:
-    """The linear layers in 8 bits, with a scale for each row of weights."""
+    """The linear layers in 8 bits, but for those that narrow: their inputs have outliers that 8 bits lose."""
     import torch
     from torch.ao import quantization
 
     with warnings.catch_warnings(action="ignore"):
-        recipe = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
+        recipe = {
+            name: quantization.per_channel_dynamic_qconfig
+            for name, layer in model.named_modules()
+            if isinstance(layer, torch.nn.Linear) and layer.in_features <= layer.out_features
+        }
         return quantization.quantize_dynamic(model, recipe, inplace=True)

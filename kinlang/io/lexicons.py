@@ -1,5 +1,6 @@
 """Tables of a language's words with their possible tags, or with their morphological analyses."""
 
+import logging
 from collections.abc import Collection, Mapping, Sequence
 
 from kinlang.errors import KinlangError, raise_problems, some_of
@@ -9,6 +10,8 @@ from kinlang.io.tables import read_table
 from kinlang.taggers.labels import EMPTY, Entry, Tag
 from kinlang.taggers.transfer.analyses import Analysis, parse_analysis
 
+log = logging.getLogger(__name__)
+
 WORD_NAMES = ("FORM", "WORDFORM", "WORD", "TOKEN", "INFLECTED")
 TAG_NAMES = ("TAG", "TAGS", "POS", "POSTAG", "UPOS", "XPOS")
 ANALYSIS_NAMES = ("ANALYSIS", "ANALYSES", "MORPHOLOGY", "MORPH", "FEATURES", "FEATS")
@@ -16,18 +19,22 @@ ANALYSIS_NAMES = ("ANALYSIS", "ANALYSES", "MORPHOLOGY", "MORPH", "FEATURES", "FE
 Rows = list[tuple[int, list[str]]]
 
 
+def _key(name: str) -> str:
+    return name_key(name).rstrip("0123456789")
+
+
 def _read_rows(location: Location, label_names: Sequence[str]) -> tuple[list[str], Rows]:
     """The header's keys, or none if there is no header; and each row with its line."""
 
     def score(row: Sequence[str]) -> float:
-        keys = set(map(name_key, row))
+        keys = set(map(_key, row))
         return float(bool(keys.intersection(WORD_NAMES) and keys.intersection(label_names)))
 
     table = read_table(location, score)
     rows = [(table.header_line, table.header), *zip(table.lines, table.rows, strict=True)]
     # A word may be `#` or begin with one, but then it has a label beside it.
     rows = [(line, [cell.strip() for cell in row]) for line, row in rows if row[1:] or row[0][:1] != "#"]
-    header = list(map(name_key, rows.pop(0)[1])) if score(table.header) else []
+    header = list(map(_key, rows.pop(0)[1])) if score(table.header) else []
     if not rows:
         raise KinlangError(f"{location} holds no words")
     return header, rows
@@ -63,10 +70,19 @@ def read_lexicon(location: Location, known: Mapping[str, Collection[str]]) -> li
 
     if header:
         word_at = _column(header, WORD_NAMES)
-        places = [at for at, name in enumerate(header) if name.rstrip("0123456789") in TAG_NAMES]
+        places = [at for at, name in enumerate(header) if name in TAG_NAMES]
     else:
-        word_at, others = 0, range(1, max(len(row) for _, row in rows))
-        places = [at for at in others if max(share_known(at, column) for column in known) > 0.5] or [1]
+        word_at, width = 0, max(len(row) for _, row in rows)
+        places = [at for at in range(1, width) if max(share_known(at, column) for column in known) > 0.5] or [
+            1
+        ]
+        opening, *others = (_cell(row, places[0]) for _, row in rows)
+        is_tag = any(Tag(xpos=name).main in tags for name in _tags_in(opening) for tags in known.values())
+        is_prose = Tag(xpos=opening).main != Tag(xpos=opening).main.upper()
+        if is_prose and others and not is_tag and opening not in others:
+            log.info(
+                "%s, line %d: read as a header, since %r is no known tag", location, rows.pop(0)[0], opening
+            )
     first = places[0]
     column = "upos" if share_known(first, "upos") > share_known(first, "xpos") else "xpos"
     named = {name.lower(): header.index(name) for name in ("UPOS", "XPOS", "FEATS") if name in header}

@@ -20,9 +20,8 @@ from kinlang.taggers.lexicon import Lexicon
 
 SCHEDULE = Schedule(rate=1.0, pair_rate=0.3, dropout=0.15, word_share=0.5, beam=8.0, most_tags=8)
 EPOCHS = 10
-GUESSED_TOKENS = (
-    1_000_000  # A machine's labels are consistent, so they get fewer epochs past this many steps.
-)
+GUESSED_TOKENS = 600_000  # A machine's labels are consistent, so they get fewer epochs past this many steps.
+GUESS_TRUST = 0.4  # What was learned from them shrinks by this before true labels follow.
 DAMPING = 50.0  # AdaGrad's sums of squares start here.
 FIELD_PACE = 0.3  # A compound tag's many fields would otherwise outvote its main tag.
 MOST_PARTS = 128
@@ -83,6 +82,8 @@ def fit_crf(
         (np.arange(border), int(np.clip(GUESSED_TOKENS // max(guessed, 1), 2, EPOCHS))),
         (np.arange(border, len(sentence_start) - 1), EPOCHS),
     ):
+        for array in weights, bias, pairs:
+            array *= GUESS_TRUST if len(sentences) else 1
         squares = [np.full(len(array), DAMPING, np.float32) for array in (weights, bias, pairs)]
         model = Learning(weights, squares[0], bias, squares[1], pairs, squares[2], parts, after, before, pace)
         for epoch in range(epochs):

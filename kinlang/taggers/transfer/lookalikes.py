@@ -17,8 +17,8 @@ from kinlang.taggers.labels import numbered
 from kinlang.taggers.transfer.counts import shares, tally
 from kinlang.taggers.transfer.text import as_words
 
-NEIGHBOUR_CANDIDATES = 16
-NEIGHBOUR_REACH = 0.05  # A word this much further off than the nearest has 1/e of its weight.
+NEIGHBOUR_CANDIDATES = 32
+NEIGHBOUR_REACH = 0.15  # A word that is further off than the nearest by this share has 1/e of its weight.
 
 
 def _plain(spellings: Sequence[str]) -> list[str]:
@@ -62,7 +62,7 @@ class Lookalikes:
             scorer=Levenshtein.normalized_distance,
         ).reshape(found.shape)
         least = distance.min(axis=1, keepdims=True)
-        weight = np.where(least > 0, np.exp((least - distance) / NEIGHBOUR_REACH), distance == 0)
+        weight = np.exp((least - distance) / (NEIGHBOUR_REACH * least + 1e-9))
         row, place = np.nonzero((weight > 0.05) & (found != ABSENT))
         return (
             shares(tally(row, found[row, place], weight[row, place], (len(found), len(self.counts))))
