@@ -81,7 +81,7 @@ def slides():
     for name, method, published in ("5 `train --method tnt`", "tnt", "77.7%"), ("6 `train`", "auto", "69.0%"):
         seconds = build("--method", method, command="train", source=DEV).seconds
         row(name, published, percent(ours(MODEL, TEST, "main")), f"{seconds:.1f}", "", "")
-    print("\nThe corpora differ. The slides counted 3 million Telugu words, and scored 201,373 Kannada ones.")
+    print("\nThe corpora differ. The slides had 4.6 million Telugu words, and scored 201,373 Kannada ones.")
     for target, is_met in met.items():
         verdict(target, is_met)
 

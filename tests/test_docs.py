@@ -24,13 +24,15 @@ def blocks(page, language):
 
 
 @pytest.fixture(autouse=True)
-def example_files(tmp_path, monkeypatch):
+def example_files(sisters, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for path in sisters:
+        shutil.copy(path, tmp_path)
     for name, example in EXAMPLES.items():
         shutil.copy(Path(kinlang.__file__).parent / "data" / example, name)
 
 
-@pytest.mark.parametrize("page", ["cognates.md", "reconstruction.md", "tagging.md"])
+@pytest.mark.parametrize("page", ["cognates.md", "reconstruction.md", "tagging.md", "transfer.md"])
 def test_commands(page):
     commands = blocks(page, "sh").splitlines()
     assert commands
