@@ -11,7 +11,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from kinlang.io.corpora.options import Reading
-from kinlang.jobs.cluster import connect
+from kinlang.jobs.driver import open_driver
+from kinlang.jobs.launch import Launch
 from kinlang.jobs.tagging.tag import loaded, tag_corpus
 
 
@@ -23,14 +24,13 @@ def main(model, corpus, output, workers=None):
     line = Path(output).with_name("line.txt")
     line.write_text("ಒಂದು ಸಾಲು.\n" * 50, "utf-8")
     with ExitStack() as stack:
-        if client := stack.enter_context(connect(workers and int(workers), None)):
-            stack.enter_context(client.as_current())
-        tag_corpus(model, line, line.with_suffix(".zarr"), Reading(shard_size=100), overwrite=True)
+        driver = stack.enter_context(open_driver(Launch(workers and int(workers))))
+        tag_corpus(model, line, line.with_suffix(".zarr"), Reading(shard_size=100), driver, overwrite=True)
         forget_model()
-        if client:
-            client.run(forget_model)
+        if driver.client:
+            driver.client.run(forget_model)
         started = time.perf_counter()
-        tagged = tag_corpus(model, corpus, output, Reading())
+        tagged = tag_corpus(model, corpus, output, Reading(), driver)
         print(time.perf_counter() - started, tagged.total("tokens"))
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kinlang.jobs.evaluate import evaluate
     from kinlang.jobs.export import export
     from kinlang.jobs.reconstruction.run import reconstruct
+    from kinlang.jobs.scaling.run import scale
     from kinlang.jobs.tagging.frames import open_corpus
     from kinlang.jobs.tagging.tag import tag
     from kinlang.jobs.tagging.train import train
@@ -30,6 +31,7 @@ __all__ = [
     "open_run",
     "precision_recall",
     "reconstruct",
+    "scale",
     "simulate",
     "tag",
     "train",
@@ -47,6 +49,7 @@ _HOMES = {
     "open_run": "io.cognate_run",
     "precision_recall": "jobs.cognates.curves",
     "reconstruct": "jobs.reconstruction.run",
+    "scale": "jobs.scaling.run",
     "simulate": "linguistics.simulation",
     "tag": "jobs.tagging.tag",
     "train": "jobs.tagging.train",

@@ -1,12 +1,38 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and the one logger. Neither shows a URL's secrets."""
 
+import logging
+import re
 from collections.abc import Sequence
 
 MOST_PROBLEMS_SHOWN = 200
+# A password may hold a slash or an at sign, as AWS's secret keys do.
+_LOGIN = re.compile(r"://(?:[^\s/:@]*:(?!\d+/)[^\s@]*|[^\s/@]+)@(?:[^\s/@]*@)*")
+_QUERY = re.compile(r"(://[^\s?]*)\?[^\s='\"]*=[^\s'\"]*?(?=[:,.)]?(?:[\s'\"]|$))")
 
 
 class KinlangError(ValueError):
     """Bad input or options. The command line prints the message without a traceback."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(redact(message))
+
+
+def without_login(text: str) -> str:
+    return _LOGIN.sub("://", text)
+
+
+def redact(text: str) -> str:
+    """Hide the login and the query of every URL, since either may hold a credential."""
+    return _QUERY.sub(r"\1?...", without_login(text))
+
+
+def _redact_record(record: logging.LogRecord) -> bool:
+    record.msg, record.args = redact(record.getMessage()), None
+    return True
+
+
+log = logging.getLogger("kinlang")
+log.addFilter(_redact_record)
 
 
 def raise_problems(source: str, problems: Sequence[tuple[int, str]]) -> None:

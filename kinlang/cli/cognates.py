@@ -3,8 +3,9 @@ from typing import Annotated, Any
 
 import typer
 
-from kinlang.cli.options import Columns, Overwrite, Scheduler, Workers, column_names
+from kinlang.cli.options import Cluster, Columns, Overwrite, Scheduler, Workers, column_names, say
 from kinlang.jobs.cognates.options import Method, Options, Start
+from kinlang.jobs.launch import Launch
 
 SHOWN_DOUBTS = 10
 
@@ -46,6 +47,7 @@ def cognates(
     ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    cluster: Cluster = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Find the cognate sets of a word list."""
@@ -54,15 +56,13 @@ def cognates(
 
     options = Options(method, start, iterations, beam, candidates, known)
     words = read_wordlist(wordlist, column_names(columns), encoding, sheet)
-    run = find_cognates(
-        words, tree, output, options, workers=workers, scheduler=scheduler, overwrite=overwrite
-    )
-    print(
+    run = find_cognates(words, tree, output, options, Launch(workers, scheduler, cluster), overwrite)
+    say(
         f"{output}: {run.store.read('sets/id').max():,} cognate sets in {len(words.lines):,} words "
         f"of {len(set(words.doculects)):,} doculects and {len(set(words.concepts)):,} concepts"
     )
     if known is not None:
-        print(_doubts(dict(run.doubt_columns()), output))
+        say(_doubts(dict(run.doubt_columns()), output))
 
 
 def _doubts(doubts: Mapping[str, Any], store: str) -> str:

@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -15,10 +16,11 @@ from kinlang.cli.evaluate import evaluate
 from kinlang.cli.export import export
 from kinlang.cli.options import Command
 from kinlang.cli.reconstruct import reconstruct
+from kinlang.cli.scale import scale
 from kinlang.cli.tag import tag
 from kinlang.cli.train import train
 from kinlang.cli.transfer import transfer
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, log
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -27,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in demo, cognates, reconstruct, train, transfer, tag, evaluate, export:
+for command in demo, cognates, reconstruct, train, transfer, tag, evaluate, export, scale:
     app.command(cls=Command)(command)
 
 
@@ -58,9 +60,10 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and word lists make many objects and few cycles.
     gc.set_threshold(1_000_000)
-    logger = logging.getLogger("kinlang")
-    logger.setLevel(logging.INFO)
-    logger.addHandler(_Notes())
+    log.setLevel(logging.INFO)
+    log.addHandler(_Notes())
+    # A batch system's signal then closes the job's cluster and frees its store.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="kinlang")
     except KinlangError as error:

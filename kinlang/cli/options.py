@@ -5,15 +5,21 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, redact
 from kinlang.io.corpora.options import Format
 
 Workers = Annotated[
     int | None,
-    typer.Option(metavar="N", help="Start N local worker processes. The default is local threads."),
+    typer.Option(metavar="N", help="Start N workers, here or on --cluster. The default is local threads."),
 ]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
+Cluster = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE|CLASS", help="Start a Dask cluster for this job, from a YAML file or a class name."
+    ),
 ]
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace the store at the output, and start afresh.")
@@ -65,6 +71,10 @@ class Command(TyperCommand):
                 spelt_out.append(taker)
             spelt_out.append(argument)
         return super().parse_args(ctx, spelt_out)
+
+
+def say(text: str) -> None:
+    print(redact(text))
 
 
 def column_names(choices: list[str] | None) -> dict[str, str]:

@@ -2,8 +2,9 @@ from typing import Annotated
 
 import typer
 
-from kinlang.cli.options import Scheduler, Workers
+from kinlang.cli.options import Cluster, Scheduler, Workers, say
 from kinlang.jobs.cognates.options import RECONSTRUCTION_ITERATIONS
+from kinlang.jobs.launch import Launch
 
 
 def reconstruct(
@@ -21,10 +22,13 @@ def reconstruct(
     iterations: Annotated[int, typer.Option(help="EM iterations.")] = RECONSTRUCTION_ITERATIONS,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    cluster: Cluster = None,
 ) -> None:
     """Reconstruct ancestral words, alignments and sound laws."""
     from kinlang.jobs.reconstruction.run import reconstruct_run
 
-    result = reconstruct_run(run, node, sets, iterations, workers, scheduler).reconstruction()
+    result = reconstruct_run(
+        run, node, sets, iterations, Launch(workers, scheduler, cluster)
+    ).reconstruction()
     forms, laws = (result.array(name).size for name in ("ancestors/set", "laws/node"))
-    print(f"{run}: {forms:,} ancestral words and {laws:,} sound laws. `kinlang export` now adds PROTOFORM.")
+    say(f"{run}: {forms:,} ancestral words and {laws:,} sound laws. `kinlang export` now adds PROTOFORM.")

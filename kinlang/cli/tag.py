@@ -2,8 +2,19 @@ from typing import Annotated
 
 import typer
 
-from kinlang.cli.options import CorpusFormat, Fields, Overwrite, Scheduler, ShardSize, SkipInvalid, Workers
+from kinlang.cli.options import (
+    Cluster,
+    CorpusFormat,
+    Fields,
+    Overwrite,
+    Scheduler,
+    ShardSize,
+    SkipInvalid,
+    Workers,
+    say,
+)
 from kinlang.io.corpora.options import Reading
+from kinlang.jobs.launch import Launch
 
 
 def tag(
@@ -18,17 +29,16 @@ def tag(
     shard_size: ShardSize = Reading.shard_size,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    cluster: Cluster = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Tag a corpus. The same command resumes an unfinished job."""
     from kinlang.jobs.tagging.tag import tag_corpus
 
     reading = Reading(format, fields, skip_invalid, shard_size)
-    tagged = tag_corpus(
-        model, corpus, output, reading, workers=workers, scheduler=scheduler, overwrite=overwrite
-    )
+    tagged = tag_corpus(model, corpus, output, reading, Launch(workers, scheduler, cluster), overwrite)
     tokens, unknown = tagged.total("tokens"), tagged.total("unknown_tokens")
-    print(
+    say(
         f"{output}: {tokens:,} tokens in {tagged.total('sentences'):,} sentences; "
         f"{unknown / max(tokens, 1):.0%} unknown to the model"
     )

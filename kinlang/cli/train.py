@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from kinlang.cli.options import (
+    Cluster,
     CorpusFormat,
     Fields,
     Learn,
@@ -12,6 +13,7 @@ from kinlang.cli.options import (
     ShardSize,
     SkipInvalid,
     Workers,
+    say,
 )
 from kinlang.io.corpora.options import Reading
 from kinlang.jobs.tagging.options import Method
@@ -35,6 +37,7 @@ def train(
     shard_size: ShardSize = Reading.shard_size,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    cluster: Cluster = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Train a tagger on a tagged corpus."""
@@ -51,9 +54,10 @@ def train(
         shard_size=shard_size,
         workers=workers,
         scheduler=scheduler,
+        cluster=cluster,
         overwrite=overwrite,
     )
     tagset, words = tagger.tagset, tagger.lexicon.count.sum()
-    print(
+    say(
         f"{output}: {len(tagset.tags):,} tags learned from {words:,} words; fills {', '.join(tagset.columns)}"
     )

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from kinlang.cli.options import (
+    Cluster,
     Fields,
     Learn,
     ModelOutput,
@@ -11,6 +12,7 @@ from kinlang.cli.options import (
     ShardSize,
     SkipInvalid,
     Workers,
+    say,
 )
 from kinlang.io.corpora.options import Format, Reading
 from kinlang.jobs.transfer.options import Device, Method, Options
@@ -67,6 +69,7 @@ def transfer(
     shard_size: ShardSize = Reading.shard_size,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    cluster: Cluster = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Build a tagger for a language from a related language's tagged corpus."""
@@ -94,7 +97,8 @@ def transfer(
         shard_size=shard_size,
         workers=workers,
         scheduler=scheduler,
+        cluster=cluster,
         overwrite=overwrite,
     )
     tags, words = len(tagger.tagset.tags), tagger.lexicon.word.max() + 1
-    print(f"{output}: {tags:,} tags and {words:,} different words; fills {', '.join(tagger.tagset.columns)}")
+    say(f"{output}: {tags:,} tags and {words:,} different words; fills {', '.join(tagger.tagset.columns)}")

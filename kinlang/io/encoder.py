@@ -38,7 +38,7 @@ def _loaded(choice: EncoderChoice) -> "Encoder":
     except ImportError as error:
         raise KinlangError(
             f"--method encoder needs {error.name}, wherever its tasks run. "
-            "Install it with: pip install 'kinlang[encoder]'. --method auto needs no extra."
+            "In kinlang's folder, run: pip install '.[encoder]'. --method auto needs no extra."
         ) from None
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     device = "cpu" if choice.quantise else choice.device

@@ -1,52 +1,112 @@
 """Bytes and text at any path or URL."""
 
+import errno
+import gzip
 import io
 import lzma
 import os
+import time
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import fsspec
 
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, log
 
 Location = str | os.PathLike[str]
 
-_DAMAGED_ARCHIVE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+FRESH_LISTINGS = {"use_listings_cache": False}  # Other machines write to the same object stores.
+PATIENCE_SECONDS = 120  # how long a job waits for a store or an input that has begun to fail
+_DAMAGED_ARCHIVE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile)
+# The clients under fsspec's remote file systems raise errors of their own.
+_STORAGE_CLIENTS = ("aiobotocore", "aiohttp", "azure", "botocore", "gcsfs", "paramiko", "requests")
+_PASSING = {
+    getattr(errno, name, None)
+    for name in ("EIO", "EAGAIN", "EBUSY", "ESTALE", "EREMOTEIO", "ENETDOWN", "ENETUNREACH", "EHOSTUNREACH")
+}
+
+
+class PassingFault(KinlangError):
+    """A failure of storage that may end by itself."""
 
 
 @contextmanager
 def explained(action: str, location: Location) -> Iterator[None]:
-    """Turn a failure of the file system into an error for the user."""
+    """Turn a failure of the file system into an error for the user, without its cause's unredacted text."""
     try:
         yield
     except FileNotFoundError:
         raise KinlangError(f"cannot {action} {location}: no such file or folder") from None
-    except (OSError, *_DAMAGED_ARCHIVE) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise KinlangError(f"cannot {action} {location}: {cause}") from error
+    except Exception as error:
+        is_remote = type(error).__module__.startswith(_STORAGE_CLIENTS)
+        if not is_remote and not isinstance(error, (OSError, *_DAMAGED_ARCHIVE)):
+            raise
+        code, cause = getattr(error, "errno", None), getattr(error, "strerror", None) or error
+        if code in (errno.ENOSPC, errno.EDQUOT):
+            cause = f"{cause}. Make room, and run the same command again."
+        may_pass = (
+            (is_remote and not 400 <= getattr(error, "status", 500) < 429)
+            or isinstance(error, ConnectionError | TimeoutError)
+            or (code is not None and code in _PASSING)
+        )
+        raise (PassingFault if may_pass else KinlangError)(f"cannot {action} {location}: {cause}") from None
+
+
+def patiently(function: Function) -> Function:
+    """Call a function that is harmless to repeat again and again, while its storage fails."""
+
+    @wraps(function)
+    def call(*arguments: Any, **options: Any) -> Any:
+        waited, pause = 0.0, 0.25
+        while True:
+            try:
+                return function(*arguments, **options)
+            except PassingFault as fault:
+                if waited >= PATIENCE_SECONDS:
+                    raise KinlangError(f"{fault}\nThe same command resumes the job.") from None
+                if not waited:
+                    log.warning("%s. Trying again for %d seconds.", fault, PATIENCE_SECONDS)
+                time.sleep(pause)
+                waited, pause = waited + pause, min(2 * pause, 10)
+
+    return cast(Function, call)
 
 
 def locate(location: Location) -> tuple[fsspec.AbstractFileSystem, str]:
     try:
         filesystem, path = fsspec.core.url_to_fs(os.fspath(location))
-    except (ImportError, ValueError) as error:
-        raise KinlangError(f"cannot open {location}: {error}") from error
+        if filesystem.async_impl:
+            filesystem, path = fsspec.core.url_to_fs(os.fspath(location), **FRESH_LISTINGS)
+    except (ImportError, ValueError, OSError) as error:
+        raise KinlangError(f"cannot open {location}: {error}") from None
     return filesystem, path
+
+
+def without_query(location: Location) -> str:
+    """What tells a file's name and format, where a URL goes on with a signature."""
+    text = os.fspath(location)
+    return text.partition("?")[0] if text.startswith(("http://", "https://")) else text
+
+
+def compression_of(location: Location) -> str | None:
+    return fsspec.utils.infer_compression(without_query(location))
 
 
 def suffix_of(location: Location) -> str:
     """The lower-case suffix that tells the format: `.tsv` for `words.TSV.gz`."""
-    stem, suffix = os.path.splitext(os.fspath(location).lower())
+    stem, suffix = os.path.splitext(without_query(location).lower())
     return os.path.splitext(stem)[1] if suffix[1:] in fsspec.utils.compressions else suffix
 
 
 def read_bytes(location: Location) -> bytes:
     filesystem, path = locate(location)
-    with explained("read", location), filesystem.open(path, compression="infer") as file:
+    with explained("read", location), filesystem.open(path, compression=compression_of(path)) as file:
         return bytes(file.read())
 
 
@@ -76,9 +136,10 @@ def write_chunks(location: Location, chunks: Iterable[Any]) -> None:
     with explained("write", location):
         if filesystem.isdir(path):
             raise KinlangError(f"cannot write {location}: it is a folder")
-        filesystem.makedirs(filesystem._parent(path), exist_ok=True)
+        if not filesystem.async_impl:  # Object stores have no folders.
+            filesystem.makedirs(filesystem._parent(path), exist_ok=True)
         try:
-            with filesystem.open(partial, "wb", compression=fsspec.utils.infer_compression(path)) as file:
+            with filesystem.open(partial, "wb", compression=compression_of(path)) as file:
                 for chunk in chunks:
                     file.write(chunk)
         except BaseException:

@@ -1,16 +1,13 @@
 """Tables of a language's words with their possible tags, or with their morphological analyses."""
 
-import logging
 from collections.abc import Collection, Mapping, Sequence
 
-from kinlang.errors import KinlangError, raise_problems, some_of
+from kinlang.errors import KinlangError, log, raise_problems, some_of
 from kinlang.io.columns import name_key
 from kinlang.io.files import Location
 from kinlang.io.tables import read_table
 from kinlang.taggers.labels import EMPTY, Entry, Tag
 from kinlang.taggers.transfer.analyses import Analysis, parse_analysis
-
-log = logging.getLogger(__name__)
 
 WORD_NAMES = ("FORM", "WORDFORM", "WORD", "TOKEN", "INFLECTED")
 TAG_NAMES = ("TAG", "TAGS", "POS", "POSTAG", "UPOS", "XPOS")

@@ -1,15 +1,13 @@
 """A reconstruction: a store of its own inside that of its cognate run."""
 
-import logging
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kinlang.errors import log
 from kinlang.io.store import Store, Variable
 from kinlang.linguistics.tree import Tree
-
-log = logging.getLogger(__name__)
 
 KIND = "reconstruction"
 

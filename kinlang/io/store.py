@@ -1,10 +1,11 @@
 """What every kinlang store has in common: its identity, checkpoints and the mark of completion."""
 
+import asyncio
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -16,10 +17,12 @@ from zarr.storage import MemoryStore
 
 from kinlang import __version__
 from kinlang.errors import KinlangError
-from kinlang.io.files import Location, explained, locate
+from kinlang.io.files import FRESH_LISTINGS, Location, explained, locate, patiently
+from kinlang.io.lease import Lease, hold_lease
 
 FORMAT_VERSION = 1
 CHUNK_LENGTH = 1 << 22
+CLEARED = ""  # the digest of a store that is being emptied, and so belongs to no job
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -52,8 +55,8 @@ def digest(texts: Iterable[Sequence[str]]) -> str:
 class Store:
     """A zarr group whose root attribute `kinlang` says what it holds and how far it has come."""
 
-    def __init__(self, name: str, group: zarr.Group) -> None:
-        self.name, self.group = name, group
+    def __init__(self, name: str, group: zarr.Group, lease: Lease | None = None) -> None:
+        self.name, self.address, self.group, self.lease = name, _address(name), group, lease
 
     @classmethod
     def open(cls, location: Location) -> "Store":
@@ -73,29 +76,56 @@ class Store:
         return store if store.complete else None
 
     @classmethod
+    @contextmanager
     def claim(
-        cls, location: Location | None, job: Job, overwrite: bool = False, disposable: bool = False
-    ) -> "Store":
+        cls,
+        location: Location | None,
+        job: Job,
+        overwrite: bool = False,
+        disposable: bool = False,
+        within: "Store | None" = None,
+        check_workers: Callable[[Callable[[], None]], None] = lambda check: None,
+    ) -> Iterator["Store"]:
         """The store for a job: new, or the one that the same job began. None is a store in memory.
 
-        A `disposable` store is only a step towards a file, so another job's is replaced unasked.
+        No other job can claim it, or the store that it lies `within`, until the context ends. A `disposable`
+        store is only a step towards a result, so another job's is replaced unasked. `check_workers` is
+        given a test of whether the store can be reached, before anything in it changes.
         """
-        store = None if location is None else cls._existing(location, "r+")
-        record = asdict(job) | {"format_version": FORMAT_VERSION, "version": __version__}
-        fresh: dict[str, Any] = record | {"checkpoint": None, "complete": False}
-        if store is None:
-            name = "memory" if location is None else str(location)
-            with explained("write", name):
-                target = MemoryStore() if location is None else _address(location)
-                return cls(name, zarr.create_group(target, attributes={"kinlang": fresh}))
+        if location is None:
+            yield cls("memory", zarr.create_group(MemoryStore(), attributes={"kinlang": _fresh_record(job)}))
+            return
+        is_new = cls._existing(location, "r") is None
+        if not (is_new or overwrite or disposable) and (done := cls.finished(location, job)):
+            yield done
+            return
+        try:
+            with hold_lease(within.address if within else _address(location)) as lease:
+                check_workers(lease.check)
+                yield cls._begin(location, job, overwrite, disposable, lease)
+        finally:
+            if "://" not in str(location) and (is_new or disposable):
+                with suppress(OSError):  # It goes only if the lock was all that it held.
+                    os.rmdir(_address(location))
+
+    @classmethod
+    def _begin(cls, location: Location, job: Job, overwrite: bool, disposable: bool, lease: Lease) -> "Store":
+        if (store := cls._existing(location, "r+")) is None:
+            with explained("write", location):
+                attributes = {"kinlang": _fresh_record(job)}
+                return cls(
+                    str(location), zarr.create_group(**_target(location), attributes=attributes), lease
+                )
+        store.lease = lease
         overwrite = overwrite or (disposable and bool(store._difference(job)))
         if not overwrite:
             store._refuse_other_job(job)
-        if overwrite or (not store.complete and store.record["version"] != __version__):
-            store._set_record(fresh)
-            store.delete(*store.children(""))
+        is_cleared = store.record["input_digest"] == CLEARED
+        if overwrite or is_cleared or (not store.complete and store.record["version"] != __version__):
+            store.clear()
+            store._set_record(_fresh_record(job))
         elif not store.complete:
-            store._set_record(store.record | record)
+            store._set_record(store.record | asdict(job))
             store._drop_old_checkpoint()
         return store
 
@@ -105,14 +135,13 @@ class Store:
         with explained("read", location):
             if not filesystem.exists(path):
                 return None
-            # A `.partial` file is what zarr leaves when it is killed during its first write.
-            if filesystem.isdir(path) and all(
-                name.endswith(".partial") for name in filesystem.ls(path, detail=False)
-            ):
+            # A `.partial` name is a lock, or what zarr leaves when it is killed during its first write.
+            is_bare = not filesystem.exists(f"{path}/zarr.json") and filesystem.isdir(path)
+            if is_bare and all(name.endswith(".partial") for name in filesystem.ls(path, detail=False)):
                 return None
             group = None
             with suppress(ValueError, TypeError, FileNotFoundError, FileExistsError, NotADirectoryError):
-                group = zarr.open_group(_address(location), mode=mode, zarr_format=3, use_consolidated=False)
+                group = zarr.open_group(**_target(location), mode=mode, zarr_format=3, use_consolidated=False)
         if group is None or "kinlang" not in group.attrs:
             raise KinlangError(f"{location} exists and is not a kinlang store")
         store = cls(str(location), group)
@@ -124,6 +153,8 @@ class Store:
 
     def _difference(self, job: Job) -> str:
         record, options = self.record, json.loads(json.dumps(job.options))
+        if record["input_digest"] == CLEARED:
+            return ""
         if record["kind"] != job.kind:
             return f"it is a {record['kind']} store"
         if record["input_digest"] != job.input_digest or (
@@ -149,22 +180,40 @@ class Store:
     def complete(self) -> bool:
         return bool(self.record["complete"])
 
-    def _set_record(self, record: dict[str, Any]) -> None:
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        if self.lease is not None:
+            self.lease.check()
         with explained("write", self.name):
+            yield
+
+    @patiently
+    def _set_record(self, record: dict[str, Any]) -> None:
+        with self._writing():
             self.group.attrs["kinlang"] = record
 
+    @patiently
     def delete(self, *paths: str) -> None:
-        with explained("write", self.name):
+        """A node's description goes first, so that what is left of it is never taken for the whole."""
+        with self._writing():
             for path in paths:
-                del self.group[path]
+                sync(self.group.store.delete(f"{path}/zarr.json"))
+                with suppress(FileNotFoundError):
+                    sync(self.group.store.delete_dir(path))
+
+    def clear(self) -> None:
+        """Were this cut short, no job would take what is left for its own work."""
+        self._set_record(self.record | {"complete": False, "checkpoint": None, "input_digest": CLEARED})
+        self.delete(*self.children(""))
 
     def remove(self) -> None:
+        """Its folder goes when the claim ends."""
+        self.clear()
         filesystem, path = locate(self.name)
-        # Were this cut short, what is left must not pass for a finished store.
-        self._set_record(self.record | {"complete": False, "input_digest": ""})
-        self.delete(*self.children(""))
-        with explained("remove", self.name):
-            filesystem.rm(path, recursive=True)
+        with self._writing():
+            for name in filesystem.ls(path, detail=False):
+                if filesystem.isfile(name):
+                    filesystem.rm_file(name)
 
     def expect(self, kind: str) -> "Store":
         if self.record["kind"] != kind:
@@ -175,6 +224,7 @@ class Store:
         """Mark the store complete. This is a job's last write."""
         self._set_record(json.loads(json.dumps(self.record | summary | {"complete": True})))
 
+    @patiently
     def children(self, path: str) -> set[str]:
         """The names under a group, by one listing."""
 
@@ -184,45 +234,50 @@ class Store:
         with explained("read", self.name):
             return {name for name in sync(names()) if name != "zarr.json" and not name.endswith(".partial")}
 
+    @patiently
     def attributes_of(self, path: str) -> dict[str, Any]:
         with explained("read", self.name):
             node = self.group.get(path)
         return {} if node is None else dict(node.attrs)
 
     def write_group(self, path: str, arrays: Arrays, attributes: dict[str, Any]) -> None:
-        """Replace a group. Its attributes come last, and so show that it is whole."""
-        with explained("write", self.name):
-            part = Store(self.name, self.group.create_group(path, overwrite=True))
-            for name, values in arrays.items():
-                part.write(name, values)
-            part.group.update_attributes(attributes)
+        """Write a group. Its attributes come last, and so show that it is whole."""
+        draft = _Draft()
+        draft.root.create_group(path, attributes=attributes)
+        for name, values in arrays.items():
+            draft.add(f"{path}/{name}", values)
+        description = draft.files.pop(key := f"{path}/zarr.json")
+        self._put(draft.files)
+        self._put({key: description})
 
-    def write(
-        self, path: str, values: NDArray[Any], dimensions: Sequence[str] | None = None, **attributes: Any
-    ) -> None:
-        """Write a whole array."""
-        *leading, length = values.shape
-        if values.dtype.kind == "T":
-            leading = [1] * len(leading)
-        with explained("write", self.name):
-            array = self.group.create_array(
-                path,
-                shape=values.shape,
-                dtype=str if values.dtype.kind == "T" else values.dtype,
-                chunks=(*leading, min(max(length, 1), CHUNK_LENGTH)),
-                dimension_names=dimensions,
-                attributes=attributes,
-                overwrite=True,
-                # With every chunk written, a missing one is known to be damage.
-                config={"write_empty_chunks": True},
-            )
-            array[...] = values
+    def write(self, arrays: Arrays) -> None:
+        draft = _Draft()
+        for path, values in arrays.items():
+            draft.add(path, values)
+        self._put(draft.files)
 
     def write_described(self, schema: Mapping[str, Variable], arrays: Mapping[str, Any]) -> None:
+        draft = _Draft()
         for path, values in arrays.items():
             dimensions, dtype, meaning = schema[path]
-            self.write(path, np.asarray(values, "T" if dtype is str else dtype), dimensions, meaning=meaning)
+            draft.add(path, np.asarray(values, "T" if dtype is str else dtype), dimensions, meaning=meaning)
+        self._put(draft.files)
 
+    @patiently
+    def _put(self, files: Mapping[str, Any]) -> None:
+        """Nothing is deleted first, so a task that runs twice does no harm."""
+
+        async def put_all() -> None:
+            puts = (self.group.store.set(key, data) for key, data in files.items() if key != "zarr.json")
+            # All must have ended before a failure is reported, or one might land after the lock has gone.
+            for failure in await asyncio.gather(*puts, return_exceptions=True):
+                if failure is not None:
+                    raise failure
+
+        with self._writing():
+            sync(put_all())
+
+    @patiently
     def array(self, path: str) -> "zarr.Array[Any]":
         with explained("read", self.name):
             array = self.group.get(path)
@@ -230,22 +285,28 @@ class Store:
                 raise KinlangError(f"{self.name} is damaged: {path} is missing or incomplete")
         return array
 
+    @patiently
     def read(self, path: str) -> NDArray[Any]:
         array = self.array(path)
         try:
-            values = np.asarray(array[...])
-        except (OSError, RuntimeError, ValueError) as error:
+            with explained("read", self.name):
+                values = np.asarray(array[...])
+        except KinlangError:
+            raise
+        except (RuntimeError, ValueError) as error:
             raise KinlangError(f"{self.name} is damaged: cannot read {path} ({error})") from error
         return values.astype(object) if values.dtype.kind == "T" else values
 
     def save_checkpoint(self, iteration: int, arrays: Arrays) -> None:
         """Replace the last checkpoint. It stays valid until the new one is whole."""
         # An array costs zarr milliseconds however small it is, so those of one type are joined.
+        draft = _Draft()
         for dtype in sorted({array.dtype.name for array in arrays.values()}):
             parts = {name: array for name, array in arrays.items() if array.dtype.name == dtype}
             joined = np.concatenate([array.ravel() for array in parts.values()])
             shapes = [[name, array.shape] for name, array in parts.items()]
-            self.write(f"checkpoints/{iteration}/{dtype}", joined, parts=shapes)
+            draft.add(f"checkpoints/{iteration}/{dtype}", joined, parts=shapes)
+        self._put(draft.files)
         self._set_record(self.record | {"checkpoint": iteration})
         self._drop_old_checkpoint()
 
@@ -261,7 +322,7 @@ class Store:
         if (iteration := self.record["checkpoint"]) is None:
             return None
         arrays = {}
-        for dtype in self.group.require_group(f"checkpoints/{iteration}"):
+        for dtype in self.children(f"checkpoints/{iteration}"):
             path = f"checkpoints/{iteration}/{dtype}"
             parts: Any = self.array(path).attrs["parts"]
             joined = self.read(path)
@@ -271,8 +332,43 @@ class Store:
         return iteration, arrays
 
 
+class _Draft:
+    """Arrays as zarr's files, in memory. Sending those at once spares a remote store many round trips."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, Any] = {}
+        self.root = zarr.create_group(MemoryStore(self.files))
+
+    def add(
+        self, path: str, values: NDArray[Any], dimensions: Sequence[str] | None = None, **attributes: Any
+    ) -> None:
+        *leading, length = values.shape
+        if values.dtype.kind == "T":
+            leading = [1] * len(leading)
+        array = self.root.create_array(
+            path,
+            shape=values.shape,
+            dtype=str if values.dtype.kind == "T" else values.dtype,
+            chunks=(*leading, min(max(length, 1), CHUNK_LENGTH)),
+            dimension_names=dimensions,
+            attributes=attributes,
+            # With every chunk written, a missing one is known to be damage.
+            config={"write_empty_chunks": True},
+        )
+        array[...] = values
+
+
+def _fresh_record(job: Job) -> dict[str, Any]:
+    state = {"format_version": FORMAT_VERSION, "version": __version__, "checkpoint": None, "complete": False}
+    return asdict(job) | state
+
+
+def _target(location: Location) -> dict[str, Any]:
+    is_object_store = locate(location)[0].async_impl
+    return {"store": _address(location), "storage_options": FRESH_LISTINGS if is_object_store else None}
+
+
 def _address(location: Location) -> str:
     """Workers may have another working folder."""
-    return (
-        os.fspath(location) if "://" in os.fspath(location) else os.path.abspath(os.path.expanduser(location))
-    )
+    text = os.fspath(location)
+    return text.rstrip("/") if "://" in text else os.path.abspath(os.path.expanduser(text))

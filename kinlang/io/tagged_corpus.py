@@ -91,9 +91,12 @@ class TaggedShard:
 
 
 def finished_shard(store: Store, name: str, digest: str) -> ShardSummary | None:
-    """The summary of a shard that was already written from the same text and model."""
+    """The summary of a shard that was already written from the same text and model. Any other is removed."""
     written = store.attributes_of(f"shards/{name}")
-    return ShardSummary(**written) if written.get("digest") == digest else None
+    if written and written.get("digest") != digest:
+        store.delete(f"shards/{name}")
+        return None
+    return ShardSummary(**written) if written else None
 
 
 def write_shard(store: Store, name: str, digest: str, passage: Passage, tagging: Tagging) -> ShardSummary:

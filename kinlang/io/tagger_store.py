@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kinlang.io.store import Store
+from kinlang.io.files import Location
+from kinlang.io.store import Job, Store
 from kinlang.taggers.crf import Crf
 from kinlang.taggers.labels import Tag, Tagset
 from kinlang.taggers.lemmatiser import Rules
@@ -50,8 +51,7 @@ def read_tagset(store: Store) -> Tagset:
 
 
 def save_tagger(store: Store, tagger: Tagger) -> None:
-    for path, array in _arrays(tagger).items():
-        store.write(path, array)
+    store.write(_arrays(tagger))
     store.drop_checkpoints()
     store.finish(
         method=_method(tagger),
@@ -59,6 +59,14 @@ def save_tagger(store: Store, tagger: Tagger) -> None:
         digest=model_digest(tagger),
         **describe_tagset(tagger.tagset),
     )
+
+
+def store_tagger(tagger: Tagger, job: Job, output: Location | None, overwrite: bool) -> Tagger:
+    if output is not None:
+        with Store.claim(output, job, overwrite) as store:
+            if not store.complete:
+                save_tagger(store, tagger)
+    return tagger
 
 
 def load_tagger(store: Store) -> Tagger:

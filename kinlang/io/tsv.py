@@ -1,15 +1,13 @@
 """Write tab-separated text as LingPy and EDICTOR read it: a row a line, and no quoting."""
 
-import logging
 import re
 from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import NDArray
 
+from kinlang.errors import log
 from kinlang.io.files import Location, write_bytes
-
-log = logging.getLogger(__name__)
 
 _BREAKS = re.compile(r"[\t\r\n]")
 

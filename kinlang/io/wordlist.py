@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import re
 import unicodedata
@@ -16,7 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from kinlang.errors import KinlangError, raise_problems, some_of
+from kinlang.errors import KinlangError, log, raise_problems, some_of
 from kinlang.io import cldf
 from kinlang.io.columns import ColumnFinder, name_key
 from kinlang.io.files import Location
@@ -26,7 +25,6 @@ from kinlang.linguistics.segments import segment
 if TYPE_CHECKING:
     import pandas as pd
 
-log = logging.getLogger(__name__)
 
 NOT_JUDGED = {"", "0", "-", "?", "NA", "N/A", "#N/A", "NAN", "NONE", "NULL"}
 

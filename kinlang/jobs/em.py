@@ -1,17 +1,16 @@
 """Expectation maximisation on the driver, with a checkpoint after each iteration."""
 
-import logging
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from dask.delayed import Delayed
 
+from kinlang.errors import log
 from kinlang.io.store import Arrays, Store
 from kinlang.jobs.driver import Driver
 from kinlang.jobs.progress import Progress
-
-log = logging.getLogger(__name__)
 
 State = TypeVar("State")
 
@@ -52,7 +51,10 @@ def run_em(
         latest = f", log likelihood {likelihoods[-1]:,.0f}" if likelihoods else ""
         progress.show(f"EM iteration {iteration} of {iterations}{latest}", done=iteration - 1)
         counts = driver.map_reduce(learner.expect, parts, learner.broadcast(state))
+        started = time.perf_counter()
         state, likelihood = learner.maximise(state, counts)
+        if driver.trace is not None:
+            driver.trace.m_step_seconds += time.perf_counter() - started
         likelihoods.append(likelihood)
         store.save_checkpoint(
             iteration, {**learner.to_arrays(state), "log_likelihood": np.array(likelihoods)}

@@ -1,7 +1,6 @@
 """The numba options of every kernel, and the cache of compiled code."""
 
 import hashlib
-import logging
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -15,7 +14,7 @@ from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
-log = logging.getLogger(__name__)
+from kinlang.errors import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

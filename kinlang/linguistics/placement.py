@@ -1,6 +1,5 @@
 """Make a tree whose leaves are exactly a word list's doculects."""
 
-import logging
 import re
 import unicodedata
 from collections import defaultdict
@@ -9,10 +8,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kinlang.errors import KinlangError, some_of
+from kinlang.errors import KinlangError, log, some_of
 from kinlang.linguistics.tree import Clade, Tree
-
-log = logging.getLogger(__name__)
 
 _GLOTTOCODE = re.compile(r"(?<![a-z0-9])[a-z0-9]{4}\d{4}(?![a-z0-9])")
 

@@ -22,6 +22,7 @@ SCHEDULE = Schedule(rate=1.0, pair_rate=0.3, dropout=0.15, word_share=0.5, beam=
 EPOCHS = 10
 GUESSED_TOKENS = 600_000  # A machine's labels are consistent, so they get fewer epochs past this many steps.
 GUESS_TRUST = 0.4  # What was learned from them shrinks by this before true labels follow.
+GUESS_SHARPNESS, LEAST_GUESSED_WEIGHT = 2, 0.3  # for a model that has learned from nothing else
 DAMPING = 50.0  # AdaGrad's sums of squares start here.
 FIELD_PACE = 0.3  # A compound tag's many fields would otherwise outvote its main tag.
 MOST_PARTS = 128
@@ -82,7 +83,7 @@ def fit_crf(
         (np.arange(border), int(np.clip(GUESSED_TOKENS // max(guessed, 1), 2, EPOCHS))),
         (np.arange(border, len(sentence_start) - 1), EPOCHS),
     ):
-        for array in weights, bias, pairs:
+        for array in weights, pairs, bias[: len(tags)]:
             array *= GUESS_TRUST if len(sentences) else 1
         squares = [np.full(len(array), DAMPING, np.float32) for array in (weights, bias, pairs)]
         model = Learning(weights, squares[0], bias, squares[1], pairs, squares[2], parts, after, before, pace)
@@ -91,10 +92,13 @@ def fit_crf(
             plan = SCHEDULE._replace(rate=SCHEDULE.rate * left, pair_rate=SCHEDULE.pair_rate * left)
             train_epoch(model, plan, data, shuffler.permutation(sentences), epoch)
 
+    if guessed == len(entries):  # A surer model keeps fewer tags for each word, and so runs faster.
+        for array in weights, pairs, bias[: len(tags)]:
+            array *= GUESS_SHARPNESS
     unit = np.array([max(weights.max(), -weights.min(), 1e-6) / 127], np.float32)
     weights /= unit
     rounded = np.rint(weights, out=weights).astype(np.int8)
-    used = rounded.any(axis=1)
+    used = np.abs(rounded).max(axis=1) * unit > (LEAST_GUESSED_WEIGHT if guessed == len(entries) else 0)
     transition = sum(pairs[into[:, None] + out_of] for into, out_of in zip(after.T, before.T, strict=True))
     return Crf(features[used], rounded[used], unit, parts, bias, np.asarray(transition))
 

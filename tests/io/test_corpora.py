@@ -17,7 +17,7 @@ from kinlang.kernels.text.strings import to_list
 
 def passages(*paths, **options):
     reading = Reading(**options)
-    tasks = plan_corpus(find_files(paths), reading, Driver(None, threads=3))
+    tasks = plan_corpus(find_files(paths), reading, Driver(None, 3))
     found = sorted(shard for task in tasks for shard in task.shards())
     return [read_passage(shard.pieces, reading.skip_invalid) for shard in found]
 

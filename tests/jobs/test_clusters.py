@@ -19,7 +19,8 @@ def test_threads_workers_and_a_cluster_write_the_same_store(family_files, schedu
     ways = {"threads": [], "workers": ["--workers", 2], "cluster": ["--scheduler", scheduler]}
     for name, options in ways.items():
         done = run_cli("cognates", words, *["--tree", tree] * with_tree, *options, "-o", tmp_path / name)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert done.returncode == 0
+        assert all(line.startswith("Dashboard: ") for line in done.stderr.splitlines())
         assert_same_store(tmp_path / "threads", tmp_path / name)
 
 
@@ -34,8 +35,8 @@ def test_batching_changes_nothing(family_files, finished_run, tmp_path, monkeypa
 def test_the_python_api_uses_the_current_client(family_files, finished_run, scheduler, tmp_path):
     with Client(scheduler) as client, get_task_stream(client) as stream:
         kinlang.cognates(*family_files, output=tmp_path / "run.zarr")
-    assert len({task["worker"] for task in stream.data if task["key"].startswith("count_concepts")}) == 2
-    assert any(task["key"].startswith("add_up") for task in stream.data)
+    assert len({task["worker"] for task in stream.data if task["key"][0].startswith("count_concepts")}) == 2
+    assert any(task["key"][0].startswith("add_up_count_concepts") for task in stream.data)
     assert_same_store(tmp_path / "run.zarr", finished_run)
 
 

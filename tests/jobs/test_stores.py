@@ -40,7 +40,7 @@ def test_a_resumed_run_does_only_what_is_left(family_files, finished_run, tmp_pa
 
 @pytest.mark.parametrize(
     ("method", "call"),
-    [("write", 1), ("write", 6), ("write", 11), ("write", 13), ("write", 25), ("_set_record", 2),
+    [("_put", 1), ("_put", 2), ("_put", 6), ("_put", 7), ("_set_record", 2),
      ("delete", 3), ("finish", 1)],
 )  # fmt: skip
 def test_a_run_stopped_at_any_write_resumes(family_files, finished_run, tmp_path, monkeypatch, method, call):

@@ -103,5 +103,5 @@ def test_a_missing_extra_is_named(sisters, tmp_path):
     done = run_without_torch(
         "transfer", sisters.source, "--text", sisters.text, "--method", "encoder", "-o", tmp_path / "m"
     )
-    assert "pip install 'kinlang[encoder]'" in done.stderr
+    assert "pip install '.[encoder]'" in done.stderr
     assert not (tmp_path / "m").exists()

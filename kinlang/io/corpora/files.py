@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 
 import fsspec
 
-from kinlang.errors import KinlangError
-from kinlang.io.files import Location, explained, locate
+from kinlang.errors import KinlangError, without_login
+from kinlang.io.files import Location, compression_of, explained, locate, without_query
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,25 @@ class CorpusFile:
 
     @property
     def compression(self) -> str | None:
-        return fsspec.utils.infer_compression(self.path)
+        return compression_of(self.path)
 
     @property
     def name(self) -> str:
         """The shortest way to show the file in a message."""
         return self.path.removeprefix(os.getcwd() + "/")
 
+    def check(self) -> None:
+        with explained("read", self.name):
+            size = self.filesystem.size(self.path) or 0
+        if size != self.size:
+            raise KinlangError(
+                f"{self.name} has {size:,} bytes, and had {self.size:,} when the job began. "
+                "It has changed since, or the workers and the client see different files."
+            )
+
     @contextmanager
     def open(self) -> Iterator["Reader"]:
+        self.check()
         with (
             explained("read", self.name),
             self.filesystem.open(self.path, compression=self.compression) as file,
@@ -114,6 +124,7 @@ def document_names(files: Sequence[CorpusFile]) -> list[str]:
     """Each file is a document, named by its path within their common folder. A lone file needs no name."""
     if len(files) == 1:
         return [""]
-    paths = [posixpath.splitext(file.path)[0] if file.compression else file.path for file in files]
+    paths = [without_login(without_query(file.path)) for file in files]
+    paths = [posixpath.splitext(path)[0] if compression_of(path) else path for path in paths]
     common = os.path.commonprefix([posixpath.dirname(path) + "/" for path in paths]).rpartition("/")[0]
     return [path[len(common) :].lstrip("/") for path in paths]

@@ -1,20 +1,17 @@
 """A word list as numbers, cut into batches of concepts. Expert judgments never get this far."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from kinlang.errors import KinlangError, raise_problems, some_of
+from kinlang.errors import KinlangError, log, raise_problems, some_of
 from kinlang.io.wordlist import WordList
 from kinlang.kernels.arrays import Ints, Longs, Words, ranges
 from kinlang.kernels.parsim.inference import Concept
 from kinlang.linguistics.sounds import is_known, sounds_in
 from kinlang.linguistics.tree import Tree
-
-log = logging.getLogger(__name__)
 
 LONGEST_WORD = 100
 MOST_WORDS_PER_CONCEPT = 10_000

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from kinlang.errors import log
 from kinlang.io.cognate_run import FOUND_COLUMNS, KIND, SCHEMA, CognateRun, make_room, write_inputs
 from kinlang.io.files import Location
 from kinlang.io.store import Job, Store, digest
@@ -26,6 +26,7 @@ from kinlang.jobs.cognates.priors import prior_for
 from kinlang.jobs.cognates.sets import set_arrays
 from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.em import run_em
+from kinlang.jobs.launch import Launch
 from kinlang.jobs.progress import Progress
 from kinlang.kernels.law_table import tabulate_laws
 from kinlang.kernels.parsim.parameters import innovation_rates
@@ -34,8 +35,6 @@ from kinlang.linguistics.tree import Clade, Tree
 
 if TYPE_CHECKING:
     import pandas as pd
-
-log = logging.getLogger(__name__)
 
 
 def cognates(
@@ -54,6 +53,7 @@ def cognates(
     sheet: str | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    cluster: Any = None,
     overwrite: bool = False,
     progress: bool = True,
 ) -> pd.DataFrame:
@@ -61,21 +61,14 @@ def cognates(
 
     `wordlist` is a path, a URL or a data frame; `tree` is a path, a URL or Newick text. The run is
     stored at `output`, if given. `columns` names columns by role, as in `{"concept": "English"}`.
-    The other arguments are the options of `kinlang cognates`. Without `workers` or `scheduler`,
+    The other arguments are the options of `kinlang cognates`. Without `workers`, `scheduler` or `cluster`,
+
     tasks go to the current `distributed.Client`, or else to local threads.
     """
     options = Options(method, start, iterations, beam, candidates, known)
     words = read_wordlist(wordlist, columns, encoding, sheet)
-    run = find_cognates(
-        words,
-        tree,
-        output,
-        options,
-        workers=workers,
-        scheduler=scheduler,
-        overwrite=overwrite,
-        progress=progress,
-    )
+    launch = Launch(workers, scheduler, cluster)
+    run = find_cognates(words, tree, output, options, launch, overwrite, progress)
     found = run.words()
     if isinstance(wordlist, str | os.PathLike):
         return found
@@ -89,9 +82,7 @@ def find_cognates(
     tree: Location | None,
     output: Location | None,
     options: Options,
-    *,
-    workers: int | None = None,
-    scheduler: str | None = None,
+    launch: Launch | Driver,
     overwrite: bool = False,
     progress: bool = True,
 ) -> CognateRun:
@@ -102,8 +93,7 @@ def find_cognates(
     if tree is not None:
         given = fit_tree(read_trees(tree), lexicon.doculects, wordlist.glottocodes, str(tree)[:200])
     job = Job(KIND, asdict(options), _digest(wordlist, given))
-    with open_driver(workers, scheduler) as driver:
-        store = Store.claim(output, job, overwrite)
+    with open_driver(launch) as driver, Store.claim(output, job, overwrite) as store:
         if store.complete:
             log.info("%s already holds this job's result", store.name)
             return CognateRun(store)
@@ -115,7 +105,7 @@ def find_cognates(
                 study = study_list(lexicon, family, decoded, known[lexicon.speaking_rows(known)], driver)
                 found = find_auto_sets(study, Weights.shipped(), driver)
             store.write_described(SCHEMA, set_arrays(found, lexicon, known, family) | model)
-    store.finish()
+        store.finish()
     return CognateRun(store)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from kinlang.jobs.cognates.lexicon import encode
 from kinlang.jobs.cognates.options import RECONSTRUCTION_ITERATIONS
 from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.em import run_em
+from kinlang.jobs.launch import Launch
 from kinlang.jobs.progress import Progress
 from kinlang.jobs.reconstruction.learning import SoundChange, align_batch, decode_sets
 from kinlang.jobs.reconstruction.priors import affix_odds, choose_priors
@@ -37,6 +38,7 @@ def reconstruct(
     iterations: int = RECONSTRUCTION_ITERATIONS,
     workers: int | None = None,
     scheduler: str | None = None,
+    cluster: Any = None,
     progress: bool = True,
 ) -> pd.DataFrame:
     """Reconstruct every ancestor's words in a cognate run's store, and return its words with PROTOFORM.
@@ -44,7 +46,7 @@ def reconstruct(
     PROTOFORM is at `node`, or by default at the root. `sets` names a column of the word list to use in
     place of the found sets. An earlier reconstruction in the store is replaced.
     """
-    return reconstruct_run(run, node, sets, iterations, workers, scheduler, progress).words()
+    return reconstruct_run(run, node, sets, iterations, Launch(workers, scheduler, cluster), progress).words()
 
 
 def reconstruct_run(
@@ -52,8 +54,7 @@ def reconstruct_run(
     node: str | None,
     column: str | None,
     iterations: int,
-    workers: int | None,
-    scheduler: str | None,
+    launch: Launch,
     progress: bool = True,
 ) -> CognateRun:
     if iterations < 0:
@@ -63,12 +64,14 @@ def reconstruct_run(
     chosen = 0 if node is None else find_node(tree, node)
     sets = run.store.read("sets/id").astype(np.int64) if column is None else numbered_sets_in(words, column)
     job = Job(KIND, {"sets": column, "iterations": iterations}, digest([list(map(str, sets.tolist()))]))
-    with open_driver(workers, scheduler) as driver, Progress(iterations + 1, progress) as bar:
-        store = Store.claim(location_in(run.store), job, disposable=True)
+    claim = Store.claim(location_in(run.store), job, disposable=True, within=run.store)
+    with open_driver(launch) as driver, Progress(iterations + 1, progress) as bar, claim as store:
+        if Store.open(location).record != run.store.record:
+            raise KinlangError(f"another job replaced {location} while this one was starting")
         # Every node's forms are stored, so another node needs no new work.
         if not store.complete:
             _fit(words, sets, tree, iterations, driver, store, bar)
-    store.finish(node=chosen)
+        store.finish(node=chosen)
     return run
 
 

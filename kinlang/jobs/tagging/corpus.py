@@ -1,11 +1,12 @@
 """From the user's paths to the tasks that read them."""
 
-import logging
 import os
+import posixpath
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, log
 from kinlang.io.corpora.files import CorpusFile, document_names
 from kinlang.io.corpora.formats import Layout, detect
 from kinlang.io.corpora.options import Reading
@@ -13,10 +14,9 @@ from kinlang.io.corpora.shards import Assignment, Source, plan_shards
 from kinlang.io.files import Location
 from kinlang.jobs.driver import Driver
 
-log = logging.getLogger(__name__)
-
 Paths = Location | Sequence[Location]
 
+MOST_CHECKED = 10
 DESCRIPTIONS = {
     "lines": "a sentence a line",
     "text": "running text in which a line break ends a sentence",
@@ -35,7 +35,15 @@ def detect_formats(files: Sequence[tuple[int, CorpusFile]], reading: Reading) ->
     return [(number, detect(file, reading)) for number, file in files]
 
 
+def _check_files(files: Sequence[CorpusFile]) -> None:
+    for file in files:
+        file.check()
+
+
 def plan_corpus(files: Sequence[CorpusFile], reading: Reading, driver: Driver) -> list[Assignment]:
+    # A file from each folder shows whether the workers share it.
+    folders = {posixpath.dirname(file.path): file for file in files}
+    driver.check_workers(partial(_check_files, list(folders.values())[:MOST_CHECKED]))
     batches = [[(number, files[number]) for number in batch] for batch in driver.plan([1] * len(files))]
     layouts = dict(driver.map_reduce(detect_formats, driver.hold(batches), reading))
     sources = [

@@ -1,6 +1,5 @@
 """What training takes from each shard, and which columns it learns."""
 
-import logging
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, log
 from kinlang.io.corpora.files import find_files
 from kinlang.io.corpora.options import Reading
 from kinlang.io.corpora.passages import read_labels, read_passage
@@ -22,8 +21,6 @@ from kinlang.jobs.tagging.sentences import check_tokens
 from kinlang.taggers.labels import COLUMNS, EMPTY, Entry, Sample, Tag, narrowing, numbered
 from kinlang.taggers.tagger import Tagger, build_crf, build_tnt
 from kinlang.taggers.tnt import NGrams, count_ngrams
-
-log = logging.getLogger(__name__)
 
 TaggedSentences = Sequence[Sequence[tuple[str, str]]]
 

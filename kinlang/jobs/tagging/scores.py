@@ -52,7 +52,7 @@ def score_tags(store: Store, gold: Location | None, reading: Reading) -> dict[st
 
 
 def _passages(gold: Location, reading: Reading) -> Iterator[Passage]:
-    for task in plan_corpus(find_files(as_paths(gold)), reading, Driver(None, threads=1)):
+    for task in plan_corpus(find_files(as_paths(gold)), reading, Driver(None, 1)):
         for shard in task.shards():
             yield read_passage(shard.pieces, reading.skip_invalid)
 

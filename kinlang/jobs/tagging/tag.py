@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, log, without_login
 from kinlang.io.corpora.files import find_files
 from kinlang.io.corpora.options import Format, Reading
 from kinlang.io.corpora.passages import read_passage
@@ -28,6 +27,7 @@ from kinlang.io.tagger_store import KIND as TAGGER
 from kinlang.io.tagger_store import load_tagger, model_digest
 from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.export import format_of, write_corpus
+from kinlang.jobs.launch import Launch
 from kinlang.jobs.progress import Progress
 from kinlang.jobs.tagging.corpus import Paths, as_paths, plan_corpus, report_skipped
 from kinlang.jobs.tagging.frames import lazy_frame, whole_frame
@@ -37,8 +37,6 @@ from kinlang.taggers.tagger import Tagger
 if TYPE_CHECKING:
     import dask.dataframe as dd
     import pandas as pd
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -55,6 +53,13 @@ class Model:
         store = Store.open(model).expect(TAGGER)
         return cls(store.record["digest"], store)
 
+    def check(self) -> None:
+        if (
+            isinstance(self.origin, Store)
+            and Store.open(self.origin.address).record.get("digest") != self.digest
+        ):
+            raise KinlangError(f"{self.origin.name} is another model than the one that the job began with")
+
     def __hash__(self) -> int:
         return hash(self.digest)
 
@@ -64,6 +69,7 @@ class Model:
 
 @lru_cache(maxsize=1)
 def loaded(model: Model) -> Tagger:
+    model.check()
     return model.origin if isinstance(model.origin, Tagger) else load_tagger(model.origin)
 
 
@@ -78,6 +84,7 @@ def tag(
     shard_size: int = Reading.shard_size,
     workers: int | None = None,
     scheduler: str | None = None,
+    cluster: Any = None,
     overwrite: bool = False,
     progress: bool = True,
 ) -> pd.DataFrame | dd.DataFrame | None:
@@ -97,14 +104,7 @@ def tag(
             return tag_sentences(tagger, given).to_frame().drop(columns="document")
     reading = Reading(format, fields, skip_invalid, shard_size)
     tagged = tag_corpus(
-        model,
-        given,
-        output,
-        reading,
-        workers=workers,
-        scheduler=scheduler,
-        overwrite=overwrite,
-        progress=progress,
+        model, given, output, reading, Launch(workers, scheduler, cluster), overwrite, progress
     )
     if output is None:
         return whole_frame(tagged)
@@ -132,9 +132,7 @@ def tag_shards(assignment: Assignment, target: Target) -> list[tuple[ShardSummar
     return results
 
 
-def _tag_all(
-    driver: Driver, tasks: Sequence[Assignment], target: Target, progress: bool
-) -> list[tuple[ShardSummary, bool]]:
+def _tag_all(driver: Driver, tasks: Sequence[Assignment], target: Target, progress: bool) -> None:
     results: list[tuple[ShardSummary, bool]] = []
     done = tokens = 0
     with Progress(len(tasks), progress) as bar:
@@ -146,7 +144,9 @@ def _tag_all(
             bar.show(f"{tokens:,} tokens tagged", done=done)
 
         driver.map_each(tag_shards, tasks, target, report)
-    return results
+    if kept := sum(was_done for _, was_done in results):
+        log.info("Resumed %s: %d of %d shards were done", target.store.name, kept, len(results))
+    finish_corpus(target.store, loaded(target.model), [summary for summary, _ in results])
 
 
 def tag_corpus(
@@ -154,9 +154,7 @@ def tag_corpus(
     corpus: Paths,
     output: Location | None,
     reading: Reading,
-    *,
-    workers: int | None = None,
-    scheduler: str | None = None,
+    launch: Launch | Driver,
     overwrite: bool = False,
     progress: bool = True,
 ) -> TaggedCorpus:
@@ -174,21 +172,22 @@ def tag_corpus(
     if location is not None and not isinstance(model, Tagger) and locate(location)[1] == locate(model)[1]:
         raise KinlangError(f"{output} is both the model and the output")
     options = {"format": reading.format, "fields": reading.fields, "shard_size": reading.shard_size}
-    inputs = digest([[tagger.digest], [file.path for file in files]])
+    inputs = digest([[tagger.digest], [without_login(file.path) for file in files]])
     job = Job(KIND, options, inputs, digest([[file.stamp for file in files]]))
-    with open_driver(workers, scheduler, local=location is None) as driver:
+    with open_driver(launch, local=location is None) as driver:
         tasks = plan_corpus(files, reading, driver)
-        store = Store.claim(location, job, overwrite, disposable=bool(text_format))
-        if store.complete:
-            log.info("%s already holds this job's result", store.name)
-        else:
-            results = _tag_all(driver, tasks, Target(tagger, store, reading.skip_invalid), progress)
-            if kept := sum(was_done for _, was_done in results):
-                log.info("Resumed %s: %d of %d shards were done", store.name, kept, len(results))
-            finish_corpus(store, loaded(tagger), [summary for summary, _ in results])
-    tagged = TaggedCorpus(store)
-    report_skipped(tagged.total("skipped_bytes"))
-    if output is not None and text_format:
-        write_corpus(tagged, output, text_format)
-        store.remove()
+        if isinstance(tagger.origin, Store):
+            driver.check_workers(tagger.check)
+        with Store.claim(
+            location, job, overwrite, bool(text_format), check_workers=driver.check_workers
+        ) as store:
+            if store.complete:
+                log.info("%s already holds this job's result", store.name)
+            else:
+                _tag_all(driver, tasks, Target(tagger, store, reading.skip_invalid), progress)
+            tagged = TaggedCorpus(store)
+            report_skipped(tagged.total("skipped_bytes"))
+            if output is not None and text_format:
+                write_corpus(tagged, output, text_format)
+                store.remove()
     return tagged

@@ -1,17 +1,17 @@
 """The training job."""
 
-import logging
 import os
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, log
 from kinlang.io.corpora.options import Format, Reading
 from kinlang.io.files import Location, suffix_of
 from kinlang.io.store import Job, Store
-from kinlang.io.tagger_store import KIND, load_tagger, model_digest, save_tagger
+from kinlang.io.tagger_store import KIND, load_tagger, model_digest, store_tagger
 from kinlang.io.tnt_files import read_tnt
 from kinlang.jobs.driver import open_driver
+from kinlang.jobs.launch import Launch
 from kinlang.jobs.progress import Progress
 from kinlang.jobs.tagging.corpus import Paths, as_paths
 from kinlang.jobs.tagging.evidence import (
@@ -24,8 +24,6 @@ from kinlang.jobs.tagging.evidence import (
 )
 from kinlang.jobs.tagging.options import Method
 from kinlang.taggers.tagger import Tagger
-
-log = logging.getLogger(__name__)
 
 
 def train(
@@ -40,6 +38,7 @@ def train(
     shard_size: int = Reading.shard_size,
     workers: int | None = None,
     scheduler: str | None = None,
+    cluster: Any = None,
     overwrite: bool = False,
     progress: bool = True,
 ) -> Tagger:
@@ -54,8 +53,9 @@ def train(
     learn = learned_columns(learn)
     given: list[Any] = as_paths(corpus)  # type: ignore[arg-type]
     if isinstance(given[0], str | os.PathLike) and (tnt_files := _tnt_files(given)):
-        return _stored(read_tnt(*tnt_files), {"method": "tnt"}, output, overwrite)
-    with Progress(1, progress) as bar, open_driver(workers, scheduler) as driver:
+        tagger = read_tnt(*tnt_files)
+        return store_tagger(tagger, Job(KIND, {"method": "tnt"}, model_digest(tagger)), output, overwrite)
+    with Progress(1, progress) as bar, open_driver(Launch(workers, scheduler, cluster)) as driver:
         bar.show("Reading the corpus", done=0)
         evidence = read_evidence(given, reading, method, driver, output)
     return _fit(evidence, method, learn, output, overwrite, progress)
@@ -87,14 +87,4 @@ def _fit(
     with Progress(1, progress) as bar:
         bar.show(f"Learning from {evidence.entries.total():,} words", done=0)
         tagger = build_tagger(evidence, method, columns)
-    if output is not None:
-        save_tagger(Store.claim(output, job, overwrite), tagger)
-    return tagger
-
-
-def _stored(tagger: Tagger, options: dict[str, Any], output: Location | None, overwrite: bool) -> Tagger:
-    if output is not None:
-        store = Store.claim(output, Job(KIND, options, model_digest(tagger)), overwrite)
-        if not store.complete:
-            save_tagger(store, tagger)
-    return tagger
+    return store_tagger(tagger, job, output, overwrite)

@@ -1,12 +1,12 @@
 """Label raw text with a multilingual encoder that is fitted to the source's tags."""
 
-import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from kinlang.errors import log
 from kinlang.io.encoder import EncoderChoice, load_encoder
 from kinlang.io.store import Store
 from kinlang.jobs.driver import Driver
@@ -19,8 +19,6 @@ from kinlang.taggers.transfer.counts import count_tags, given_tags
 from kinlang.taggers.transfer.discriminant import Discriminant, Moments, fit_discriminant
 from kinlang.taggers.transfer.teaching import most_instructive
 from kinlang.taggers.transfer.text import Text
-
-log = logging.getLogger(__name__)
 
 POOL = 8  # times the budget is sampled from the raw text, to choose from
 WORDS_PER_TASK = 2_000

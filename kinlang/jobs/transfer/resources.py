@@ -1,13 +1,12 @@
 """What is known of the target's tags, if anything: from analyses, a lexicon, or tagged text."""
 
-import logging
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, log
 from kinlang.io.corpora.files import find_files
 from kinlang.io.corpora.formats import is_corpus
 from kinlang.io.corpora.options import Reading
@@ -23,8 +22,6 @@ from kinlang.taggers.labels import TAG_COLUMNS, Entry, Sample, Tag, narrowing
 from kinlang.taggers.transfer.analyses import fields_of, tags_for
 from kinlang.taggers.transfer.counts import count_tags, look_up_keys
 from kinlang.taggers.transfer.tagsets import Counterparts, check_fit
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,19 @@
 """The transfer job."""
 
-import logging
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
 
+from kinlang.errors import log
 from kinlang.io.corpora.options import Format, Reading
 from kinlang.io.encoder import EncoderChoice
 from kinlang.io.files import Location
 from kinlang.io.store import Job, Store, digest
-from kinlang.io.tagger_store import KIND, load_tagger, save_tagger
+from kinlang.io.tagger_store import KIND, load_tagger, save_tagger, store_tagger
 from kinlang.jobs.driver import Driver, open_driver
+from kinlang.jobs.launch import Launch
 from kinlang.jobs.progress import Progress
 from kinlang.jobs.tagging.corpus import Paths
 from kinlang.jobs.tagging.evidence import Evidence, TaggedSentences, learned_columns
@@ -22,8 +25,6 @@ from kinlang.jobs.transfer.survey import RawText
 from kinlang.taggers.tagger import Tagger, build_crf
 from kinlang.taggers.transfer.teaching import plant
 from kinlang.taggers.transfer.text import Text
-
-log = logging.getLogger(__name__)
 
 
 def transfer(
@@ -49,6 +50,7 @@ def transfer(
     shard_size: int = Reading.shard_size,
     workers: int | None = None,
     scheduler: str | None = None,
+    cluster: Any = None,
     overwrite: bool = False,
     progress: bool = True,
 ) -> Tagger:
@@ -65,7 +67,10 @@ def transfer(
         Reading(text_format, None, skip_invalid, shard_size),
     )
     learn = learned_columns(learn)
-    with Progress(auto.ITERATIONS + 1, progress) as bar, open_driver(workers, scheduler) as driver:
+    with (
+        Progress(auto.ITERATIONS + 1, progress) as bar,
+        open_driver(Launch(workers, scheduler, cluster)) as driver,
+    ):
         bar.show("Reading the corpora", done=0)
         source, target = resources.read_both(
             corpus, analyses, lexicon, tagged, learn, reading, driver, output
@@ -82,16 +87,14 @@ def transfer(
             return load_tagger(done)
         if isinstance(words, Text):
             return _learn_from_text(
-                source, target, words, options, driver, bar, lambda: Store.claim(output, job, overwrite)
+                source, target, words, options, driver, bar, Store.claim(output, job, overwrite)
             )
         bar.show("Building the tagger", done=1)
         if method == "neighbours":
             tagger = slides.from_neighbours(source, words or {}, driver)
         else:
             tagger = slides.from_resources(source, target)
-    if output is not None:
-        save_tagger(Store.claim(output, job, overwrite), tagger)
-    return tagger
+    return store_tagger(tagger, job, output, overwrite)
 
 
 def _hub_name_or_folder(name: Location) -> str:
@@ -136,22 +139,27 @@ def _learn_from_text(
     options: Options,
     driver: Driver,
     bar: Progress,
-    claim: Callable[[], Store],
+    claim: AbstractContextManager[Store],
 ) -> Tagger:
     if target.counterparts is not None:
         source = source.retagged(target.counterparts.likeliest)
-    if options.method == "auto":
-        store = claim()
-        guessed = auto.label_by_cognates(source, target, text, driver, store, bar)
-    else:
+    choice = EncoderChoice(options.encoder, options.layer, options.quantise, options.device)
+    if options.method == "encoder":
         bar.show("Loading the encoder", done=0)
-        choice = EncoderChoice(options.encoder, options.layer, options.quantise, options.device)
-        log.info(
-            "The encoder runs on: %s", driver.map_reduce(encoder.check_encoder, driver.hold([None]), choice)
+        device = driver.map_reduce(encoder.check_encoder, driver.hold([None]), choice)
+        log.info("The encoder runs on: %s", device)
+    with claim as store:
+        if store.complete:
+            return load_tagger(store)
+        if options.method == "encoder":
+            guessed = encoder.label_by_encoder(
+                source, target, text, options.budget, choice, driver, store, bar
+            )
+        else:
+            guessed = auto.label_by_cognates(source, target, text, driver, store, bar)
+        bar.show(
+            f"Learning from {len(guessed.tokens):,} words", done=auto.ITERATIONS, total=auto.ITERATIONS + 1
         )
-        store = claim()
-        guessed = encoder.label_by_encoder(source, target, text, options.budget, choice, driver, store, bar)
-    bar.show(f"Learning from {len(guessed.tokens):,} words", done=auto.ITERATIONS, total=auto.ITERATIONS + 1)
-    tagger = build_crf([target.tagged], target.columns, plant(guessed, target.possible))
-    save_tagger(store, tagger)
+        tagger = build_crf([target.tagged], target.columns, plant(guessed, target.possible))
+        save_tagger(store, tagger)
     return tagger
