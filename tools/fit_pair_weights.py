@@ -74,7 +74,7 @@ def example(path, view=VIEWS[0]):
     lexicon, tree = encode(wordlist), view[2] and tree_of(path)
     given = fit_tree(read_trees(tree), lexicon.doculects, wordlist.glottocodes, path) if tree else None
     with Store.claim(None, Job("cognates", {}, "")) as store:
-        tree, decoded, _ = run_parsim(wordlist, lexicon, given, Options(), DRIVER, store, Progress(0, False))
+        tree, decoded, _ = run_parsim(lexicon, given, Options(), DRIVER, store, Progress(0, False))
     expert = number_sets(wordlist.concepts, wordlist.expert_sets)
     expert = expert[lexicon.speaking_rows(expert)]
     return Example(study_list(lexicon, tree, decoded, np.full(len(expert), -1), DRIVER), expert)

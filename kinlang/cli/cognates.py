@@ -52,11 +52,11 @@ def cognates(
 ) -> None:
     """Find the cognate sets of a word list."""
     from kinlang.io.wordlist import read_wordlist
-    from kinlang.jobs.cognates.run import find_cognates
+    from kinlang.jobs.cognates.run import find_cognates, prepare
 
     options = Options(method, start, iterations, beam, candidates, known)
     words = read_wordlist(wordlist, column_names(columns), encoding, sheet)
-    run = find_cognates(words, tree, output, options, Launch(workers, scheduler, cluster), overwrite)
+    run = find_cognates(prepare(words, tree, options), output, Launch(workers, scheduler, cluster), overwrite)
     say(
         f"{output}: {run.store.read('sets/id').max():,} cognate sets in {len(words.lines):,} words "
         f"of {len(set(words.doculects)):,} doculects and {len(set(words.concepts)):,} concepts"

@@ -14,6 +14,7 @@ HEADINGS = {
     "map_seconds": "map",
     "reduce_seconds": "reduce",
     "m_step_seconds": "M-step",
+    "read_seconds": "reading",
     "moved_mb": "MB moved",
     "worker_peak_mb": "worker MB",
     "scheduler_peak_mb": "scheduler MB",

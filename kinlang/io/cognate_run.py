@@ -55,7 +55,11 @@ SCHEMA = {
 }
 
 
-def write_inputs(store: Store, wordlist: WordList, tree: Tree) -> None:
+def write_tree(store: Store, tree: Tree) -> None:
+    store.write_described(SCHEMA, {"tree/parent": tree.parent, "tree/label": tree.label})
+
+
+def write_words(store: Store, wordlist: WordList) -> None:
     arrays = {
         "words/header": wordlist.header,
         "words/cells": wordlist.columns,
@@ -64,8 +68,6 @@ def write_inputs(store: Store, wordlist: WordList, tree: Tree) -> None:
         "words/concept": wordlist.concepts,
         "words/segments": wordlist.segments,
         "words/expert_set": wordlist.expert_sets,
-        "tree/parent": tree.parent,
-        "tree/label": tree.label,
     }
     store.write_described(SCHEMA, arrays)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -19,7 +20,7 @@ from threadpoolctl import threadpool_limits
 from kinlang.errors import KinlangError, some_of
 from kinlang.jobs.cluster import connect
 from kinlang.jobs.launch import Launch
-from kinlang.jobs.tasks import Parcel, Total, literals, make_tasks, total_of
+from kinlang.jobs.tasks import Parcel, Total, inputs, make_tasks, shared_by, total_of
 from kinlang.jobs.trace import Trace
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 BATCHES_PER_THREAD = 2
 FEWEST_CLUSTER_BATCHES = 8  # More workers may yet join.
+MANY_BATCHES = 64
 TASKS_AHEAD_PER_THREAD = 4
 RESUME = "Finished work is kept, and the same command resumes the job."
 
@@ -64,6 +66,11 @@ def _explaining_losses() -> Iterator[None]:
         raise KinlangError(f"the connection to the scheduler was lost. {RESUME}") from None
 
 
+def cluster_batches(threads: int) -> int:
+    """Each batch costs the scheduler time, so a large cluster gets one for each thread."""
+    return max(FEWEST_CLUSTER_BATCHES, min(BATCHES_PER_THREAD * threads, MANY_BATCHES), threads)
+
+
 class Driver:
     def __init__(
         self,
@@ -88,7 +95,7 @@ class Driver:
 
     def plan(self, costs: Sequence[float]) -> list[list[int]]:
         """Deal items into batches of like cost, the costliest item first."""
-        count = max(BATCHES_PER_THREAD * self.threads, 1 if self.client is None else FEWEST_CLUSTER_BATCHES)
+        count = BATCHES_PER_THREAD * self.threads if self.client is None else cluster_batches(self.threads)
         batches: list[list[int]] = [[] for _ in range(min(count, len(costs)))]
         loads = [(0.0, number) for number in range(len(batches))]
         for item in sorted(range(len(costs)), key=lambda item: -costs[item]):
@@ -112,7 +119,7 @@ class Driver:
     def hold(self, parts: Sequence[Any]) -> list[Delayed]:
         """Send parts to the workers once. Unlike scattered data, they outlive a worker's death."""
         with self._stage("input", parts, None):
-            return self._kept(literals("input", parts))
+            return self._kept(inputs(parts))
 
     def map(self, task: Callable[[Any, Any], Any], parts: Sequence[Delayed], shared: Any) -> list[Delayed]:
         """`task(part, shared)` for each part, kept on the workers as the parts of further tasks."""
@@ -120,15 +127,30 @@ class Driver:
             results = _tasks(task, parts, shared, stage)
             return self.hold(_on_threads(results)) if self.client is None else self._kept(results)
 
-    def map_reduce(self, task: Callable[[Any, Any], Total], parts: Sequence[Delayed], shared: Any) -> Total:
-        """The sum of `task(part, shared)` over the parts, added on the workers in a fixed order."""
+    def map_reduce(
+        self,
+        task: Callable[[Any, Any], Total],
+        parts: Sequence[Delayed],
+        shared: Any,
+        meanwhile: Callable[[], object] = lambda: None,
+    ) -> Total:
+        """The sum of `task(part, shared)` over the parts, added on the workers in a fixed order.
+
+        The client does `meanwhile` while it would otherwise wait for a cluster.
+        """
         with self._stage(task.__name__, None, shared) as stage:
             total = total_of(task.__name__, _tasks(task, parts, shared, stage), stage)
             # Dask's own `compute` would import `distributed`, which threads do not need.
             if self.client is None:
+                meanwhile()
                 return _on_threads([total])[0]
             with _sending_data():
-                return self.client.get(dict(total.dask), [total.key], workers=self._workers)[0]
+                (future,) = self.client.get(dict(total.dask), [total.key], workers=self._workers, sync=False)
+            started = time.perf_counter()
+            meanwhile()
+            if self.trace is not None:
+                self.trace.stages[-1].client_seconds = time.perf_counter() - started
+            return future.result()
 
     def map_each(
         self,
@@ -142,7 +164,7 @@ class Driver:
         A cluster is given only a few tasks for each thread at a time, however many parts there are.
         """
         with self._stage(task.__name__, parts, shared) as stage:
-            (common,) = self._kept(literals(f"shared_by_{task.__name__}", [shared]))
+            (common,) = self._kept([shared_by(task.__name__, shared)])
             tasks = make_tasks(task.__name__, task, ((Parcel(part), common) for part in parts), stage)
             if self.client is None:
                 report = Callback(
@@ -198,7 +220,7 @@ def _problem_with(check: Parcel) -> str:
 def _tasks(
     task: Callable[..., Any], parts: Sequence[Delayed], shared: Any, stage: int | None
 ) -> list[Delayed]:
-    (common,) = literals(f"shared_by_{task.__name__}", [shared])
+    common = shared_by(task.__name__, shared)
     return list(make_tasks(task.__name__, task, ((part, common) for part in parts), stage))
 
 

@@ -47,16 +47,21 @@ def run_em(
         done, arrays = checkpoint
         state, likelihoods = learner.from_arrays(arrays), arrays["log_likelihood"].tolist()
         log.info("Resuming %s after iteration %d", store.name, done)
+    unsaved: list[tuple[int, Arrays]] = []
+
+    def save() -> None:
+        if unsaved:
+            store.save_checkpoint(*unsaved.pop())
+
     for iteration in range(done + 1, iterations + 1):
         latest = f", log likelihood {likelihoods[-1]:,.0f}" if likelihoods else ""
         progress.show(f"EM iteration {iteration} of {iterations}{latest}", done=iteration - 1)
-        counts = driver.map_reduce(learner.expect, parts, learner.broadcast(state))
+        counts = driver.map_reduce(learner.expect, parts, learner.broadcast(state), meanwhile=save)
         started = time.perf_counter()
         state, likelihood = learner.maximise(state, counts)
         if driver.trace is not None:
             driver.trace.m_step_seconds += time.perf_counter() - started
         likelihoods.append(likelihood)
-        store.save_checkpoint(
-            iteration, {**learner.to_arrays(state), "log_likelihood": np.array(likelihoods)}
-        )
+        unsaved.append((iteration, {**learner.to_arrays(state), "log_likelihood": np.array(likelihoods)}))
+    save()
     return state, likelihoods

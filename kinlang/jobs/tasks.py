@@ -1,14 +1,17 @@
 """The Dask tasks of a map-reduce, and what each of them does besides its own work."""
 
 import operator
+import pickle
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, TypeVar
 
+import cloudpickle
 import dask
+import numpy as np
 from dask.delayed import Delayed
 
 import kinlang
@@ -18,14 +21,32 @@ from kinlang.jobs.trace import RECORDS, TaskRecord, pickled_size
 
 Total = TypeVar("Total")
 
-FAN_IN = 4
+FAN_IN = 8
+LARGE = 1 << 16  # bytes of an array that is worth sending without a copy
 
 
 class Parcel:
-    """Hides a value from Dask, which would otherwise search it for tasks."""
+    """Hides a value from Dask, which would search it for tasks, and unpickle it on the scheduler."""
 
-    def __init__(self, value: Any) -> None:
-        self.value = value
+    def __init__(self, value: Any, buffers: Sequence[Any] | None = None) -> None:
+        """With `buffers`, the value is still pickled, and they hold its large arrays."""
+        self._content, self._buffers = value, buffers
+
+    @cached_property
+    def value(self) -> Any:
+        if self._buffers is None:
+            return self._content
+        return pickle.loads(
+            self._content, buffers=map(bytearray, self._buffers)
+        )  # numba wants them writable.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        content, buffers = self._content, self._buffers
+        if buffers is None:
+            large: list[pickle.PickleBuffer] = []
+            content = cloudpickle.dumps(content, 5, lambda one: one.raw().nbytes < LARGE or large.append(one))
+            buffers = [one.raw() for one in large]
+        return Parcel, (content, [np.frombuffer(buffer, np.uint8) for buffer in buffers])
 
 
 def unpack(value: Any) -> Any:
@@ -38,7 +59,7 @@ def add_up(*values: Total) -> Total:
 
 @dataclass(frozen=True)
 class _Call:
-    function: Callable[..., Any]
+    function: Parcel
     version: str
     place: tuple[int, int, int] | None  # in a trace: the stage, level and number
 
@@ -49,7 +70,7 @@ class _Call:
                 "Install the same version everywhere."
             )
         start = time.perf_counter()
-        result = patiently(self.function)(*map(unpack, arguments))
+        result = patiently(self.function.value)(*map(unpack, arguments))
         if self.place is not None:
             RECORDS.append(TaskRecord(*self.place, start, time.perf_counter() - start, pickled_size(result)))
         return result
@@ -59,14 +80,23 @@ def make_tasks(
     name: str, function: Callable[..., Any], rows: Iterable[Any], stage: int | None = None, level: int = 0
 ) -> Iterator[Delayed]:
     """A task for each row of arguments. They form one group, so the scheduler keeps no record of each."""
-    group = f"{name}-{uuid.uuid4().hex}"
+    group, wrapped = f"{name}-{uuid.uuid4().hex}", Parcel(function)
     for number, arguments in enumerate(rows):
-        call = _Call(function, kinlang.__version__, None if stage is None else (stage, level, number))
+        call = _Call(wrapped, kinlang.__version__, None if stage is None else (stage, level, number))
         yield dask.delayed(call, name=name, traverse=False)(*arguments, dask_key_name=(group, number))
 
 
-def literals(name: str, values: Iterable[Any]) -> list[Delayed]:
-    return list(make_tasks(name, unpack, ([Parcel(value)] for value in values)))
+def _same(value: Any) -> Any:
+    return value
+
+
+def inputs(parts: Iterable[Any]) -> list[Delayed]:
+    return list(make_tasks("input", _same, ([Parcel(part)] for part in parts)))
+
+
+def shared_by(name: str, value: Any) -> Delayed:
+    """It stays in a parcel, which looks small. Or Dask would crowd the tasks on the worker that has it."""
+    return next(make_tasks(f"shared_by_{name}", _same, [[Parcel(Parcel(value))]]))
 
 
 def total_of(name: str, totals: list[Delayed], stage: int | None) -> Delayed:

@@ -22,9 +22,11 @@ class Stage:
     """A stretch in which the client waits for the workers."""
 
     name: str
+    parts: int  # that are sent
     sent_bytes: int  # in the tasks' own parts
     shared_bytes: int  # that every worker needs
     seconds: float = 0
+    client_seconds: float = 0  # of work that the client does in the meantime
     tasks: list[TaskRecord] = field(default_factory=list)
 
 
@@ -32,11 +34,14 @@ class Stage:
 class Trace:
     stages: list[Stage] = field(default_factory=list)
     m_step_seconds: float = 0
+    own_seconds: float = 0  # spent on measuring
 
     @contextmanager
     def stage(self, name: str, parts: Any, shared: Any) -> Iterator[int]:
-        self.stages.append(stage := Stage(name, pickled_size(parts), pickled_size(shared)))
+        before = time.perf_counter()
+        self.stages.append(stage := Stage(name, len(parts or ()), pickled_size(parts), pickled_size(shared)))
         started = time.perf_counter()
+        self.own_seconds += started - before
         yield len(self.stages) - 1
         stage.seconds = time.perf_counter() - started
 

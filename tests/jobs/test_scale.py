@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -39,17 +40,30 @@ def test_growing_corpora(model, write, scheduler, tmp_path):
         kinlang.scale(text, output=tmp_path / "out")
 
 
+def recorded(*seconds):
+    """A stage with a second before its tasks, and a second's adding after them."""
+    starts = np.cumsum([0, *seconds])
+    tasks = [TaskRecord(0, 0, at, starts[at], took, 50) for at, took in enumerate(seconds)]
+    return Stage("work", 0, 0, 100, starts[-1] + 2, tasks=[*tasks, TaskRecord(0, 1, 0, starts[-1], 1, 50)])
+
+
 @pytest.mark.parametrize(
     ("workers", "machine", "seconds"),
     [
         (1, Machine(1, 0, 1e99), 1 + 10 + 1),
         (2, Machine(1, 0, 1e99), 1 + 5 + 1),
         (64, Machine(1, 0, 1e99), 1 + 4 + 1),  # The longest task sets the pace.
-        (64, Machine(1, 3, 1e99), 1 + 12 + 1),  # The scheduler does.
-        (4, Machine(1, 0, 100), 1 + 2 + 4 + 0.5 + 1),  # Two rounds to share the data, and a result's way.
+        (64, Machine(1, 3, 1e99), 1 + 9 + 1 + 1),  # The scheduler does.
+        (4, Machine(1, 0, 100), 1 + 2 + 4 + 1.5 + 1),  # Two rounds share the data, and three results move.
     ],
 )
 def test_the_prediction_replays_the_tasks(workers, machine, seconds):
-    maps = [TaskRecord(0, 0, number, start, 4 - number, 50) for number, start in enumerate([0, 4, 7, 9])]
-    stage = Stage("work", 0, 100, 12, [*maps, TaskRecord(0, 1, 0, 10, 1, 50)])
-    assert stage_seconds(stage, workers, machine) == pytest.approx(seconds)
+    stage = recorded(4, 3, 2, 1)
+    assert stage_seconds(stage, stage, workers, machine) == pytest.approx(seconds)
+
+
+def test_a_division_between_the_two_runs_has_costs_between_theirs():
+    usual, fine, machine = recorded(*[8] * 8), recorded(*[0.75] * 128), Machine(1, 0, 1e99)
+    assert stage_seconds(usual, fine, 1, machine) == pytest.approx(1 + 64 + 1)
+    assert stage_seconds(usual, fine, 64, machine) == pytest.approx(1 + (64 + 32 * 56 / 120) / 64 + 1)
+    assert stage_seconds(usual, fine, 256, machine) == pytest.approx(1 + 0.75 + 1)

@@ -1,7 +1,7 @@
 """The default method: judge every pair of a concept's words, and join them by average linkage."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -50,14 +50,16 @@ class Weights(NamedTuple):
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def find_auto_sets(study: Study, weights: Weights, driver: Driver) -> list[ConceptSets]:
+def find_auto_sets(
+    study: Study, weights: Weights, driver: Driver, meanwhile: Callable[[], object] = lambda: None
+) -> list[ConceptSets]:
     context = find_context(study, weights.channels, weights.sounds, driver)
     if judged := np.count_nonzero(study.forms.known_set != UNJUDGED):
         inputs, labels = gather_lessons(study, context, driver)
         if len(labels):
             taught = fit_network(weights.context, inputs, labels, LESSON_STEPS, LESSON_PULL / judged)
             weights = weights._replace(context=taught)
-    return driver.map_reduce(link_concepts, study.parts, (context, weights))
+    return driver.map_reduce(link_concepts, study.parts, (context, weights), meanwhile)
 
 
 def gather_lessons(study: Study, context: Context, driver: Driver) -> tuple[Floats, Floats]:

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kinlang.errors import KinlangError, log, raise_problems, some_of
 from kinlang.io.wordlist import WordList
 from kinlang.kernels.arrays import Ints, Longs, Words, ranges
+from kinlang.kernels.pairs.traits import find_traits
 from kinlang.kernels.parsim.inference import Concept
-from kinlang.linguistics.sounds import is_known, sounds_in
+from kinlang.linguistics.sounds import is_known, sound_kinds, sounds_in
 from kinlang.linguistics.tree import Tree
 
 LONGEST_WORD = 100
@@ -67,6 +69,15 @@ class Lexicon:
     concepts: Batch
     row_entry: Longs  # -1 for a row with no sounds
     row_doculect: Longs
+
+    @cached_property
+    def entry_words(self) -> Words:
+        return self.concepts.entry_words()
+
+    @cached_property
+    def traits(self) -> NDArray[np.int8]:
+        """Of each sound of `entry_words`."""
+        return find_traits(self.entry_words, self.concepts.entry_doculect, sound_kinds(self.alphabet))
 
     def leaves_in(self, tree: Tree) -> Ints:
         leaves = tree.leaves()

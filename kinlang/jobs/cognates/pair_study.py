@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -26,10 +27,8 @@ from kinlang.kernels.pairs.correspondences import (
 )
 from kinlang.kernels.pairs.forms import Forms, Pairs, all_pairs
 from kinlang.kernels.pairs.judging import Comparer, Context
-from kinlang.kernels.pairs.traits import find_traits
 from kinlang.kernels.parsim.decoding import SAMPLES
 from kinlang.kernels.sparse import SparseCounts, add_sparse, from_dense
-from kinlang.linguistics.sounds import sound_kinds
 from kinlang.linguistics.tree import Tree
 
 CHANCE_WORDS, CHANCE_PAIRS = 6000, 40_000
@@ -71,14 +70,13 @@ def study_list(
 def _describe(
     lexicon: Lexicon, concept: Longs, group: Ints, decoded: Sequence[Decoded], known: Longs
 ) -> tuple[Forms, Inventory]:
-    batch, kinds = lexicon.concepts, sound_kinds(lexicon.alphabet)
-    words, doculect = batch.entry_words(), batch.entry_doculect
+    batch, words, doculect = lexicon.concepts, lexicon.entry_words, lexicon.concepts.entry_doculect
     speakers = np.repeat(group[doculect], np.diff(words.start))
     inventory = take_inventory(*match_odds(lexicon.alphabet), int(group.max()) + 1, speakers, words.sounds)
     decoded = sorted(decoded, key=lambda one: one.sets.first_entry)
     forms = Forms(
         words=words,
-        traits=find_traits(words, doculect, kinds),
+        traits=lexicon.traits,
         slot=inventory.slot[speakers, words.sounds],
         entry=batch.entry_number,
         doculect=doculect,
@@ -124,7 +122,7 @@ def survey_concepts(concepts: Sequence[Forms], task: tuple[Floats, int, int]) ->
     return Survey(from_dense(cognates), from_dense(matches))
 
 
-def score_panels(concepts: Sequence[Forms], comparer: Comparer) -> Longs:
+def score_panels(concepts: Sequence[Forms], comparer: Comparer) -> Ints:
     """(groups, groups, BINS) how the pairs of each concept's panel score."""
     shape, keys = (*comparer.table.all_matches.shape, BINS), []
     for forms in concepts:
@@ -132,7 +130,7 @@ def score_panels(concepts: Sequence[Forms], comparer: Comparer) -> Longs:
         pieces = list(all_pairs(len(panel.entry)))
         for (left, right), scores in zip(pieces, comparer.scores(panel, pieces), strict=True):
             keys.append(np.ravel_multi_index((panel.group[left], panel.group[right], to_bins(scores)), shape))
-    return np.bincount(np.concatenate(keys), minlength=np.prod(shape)).reshape(shape)
+    return np.bincount(np.concatenate(keys), minlength=np.prod(shape)).reshape(shape).astype(np.int32)
 
 
 def _score_by_chance(study: Study, comparer: Comparer) -> Longs:
@@ -150,8 +148,9 @@ def _score_by_chance(study: Study, comparer: Comparer) -> Longs:
 
 def find_context(study: Study, channels: Floats, network: Network, driver: Driver) -> Context:
     comparer = Comparer(study.table, channels, network)
-    scores = driver.map_reduce(score_panels, study.parts, comparer)
+    by_chance = cache(partial(_score_by_chance, study, comparer))
+    scores = driver.map_reduce(score_panels, study.parts, comparer, meanwhile=by_chance)
     within = scores.sum(axis=(0, 1)) - np.trace(scores)
-    calibration = calibrate(within, _score_by_chance(study, comparer))
+    calibration = calibrate(within, by_chance())
     resemblance = _shares(scores @ sigmoid(calibration.log_odds(CENTRES)), scores.sum(axis=2))
     return Context(comparer, calibration, study.closeness, resemblance)

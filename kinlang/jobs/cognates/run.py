@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from kinlang.errors import log
-from kinlang.io.cognate_run import FOUND_COLUMNS, KIND, SCHEMA, CognateRun, make_room, write_inputs
+from kinlang.errors import log, redact
+from kinlang.io.cognate_run import FOUND_COLUMNS, KIND, SCHEMA, CognateRun, make_room, write_tree, write_words
 from kinlang.io.files import Location
 from kinlang.io.store import Job, Store, digest
 from kinlang.io.trees import read_trees
@@ -28,6 +28,7 @@ from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.em import run_em
 from kinlang.jobs.launch import Launch
 from kinlang.jobs.progress import Progress
+from kinlang.kernels.arrays import Longs
 from kinlang.kernels.law_table import tabulate_laws
 from kinlang.kernels.parsim.parameters import innovation_rates
 from kinlang.linguistics.placement import fit_tree
@@ -68,7 +69,7 @@ def cognates(
     options = Options(method, start, iterations, beam, candidates, known)
     words = read_wordlist(wordlist, columns, encoding, sheet)
     launch = Launch(workers, scheduler, cluster)
-    run = find_cognates(words, tree, output, options, launch, overwrite, progress)
+    run = find_cognates(prepare(words, tree, options), output, launch, overwrite, progress)
     found = run.words()
     if isinstance(wordlist, str | os.PathLike):
         return found
@@ -77,34 +78,56 @@ def cognates(
     return kept.assign(**{name: found[name].to_numpy() for name in FOUND_COLUMNS})
 
 
-def find_cognates(
-    wordlist: WordList,
-    tree: Location | None,
-    output: Location | None,
-    options: Options,
-    launch: Launch | Driver,
-    overwrite: bool = False,
-    progress: bool = True,
-) -> CognateRun:
-    """Run the job, or what is left of it. The store is touched only once all else is known to be good."""
+class Prepared(NamedTuple):
+    """The input, read and checked. No cluster or store is touched until it is known to be good."""
+
+    wordlist: WordList
+    lexicon: Lexicon
+    known: Longs  # each row's given set, or -1
+    tree: Clade | None
+    options: Options
+    job: Job
+
+
+def prepare(wordlist: WordList, tree: Location | None, options: Options) -> Prepared:
     lexicon, column = encode(wordlist), options.known
     known = np.full(len(wordlist.lines), -1) if column is None else numbered_sets_in(wordlist, column)
     given = None
     if tree is not None:
-        given = fit_tree(read_trees(tree), lexicon.doculects, wordlist.glottocodes, str(tree)[:200])
-    job = Job(KIND, asdict(options), _digest(wordlist, given))
+        given = fit_tree(read_trees(tree), lexicon.doculects, wordlist.glottocodes, redact(str(tree))[:200])
+    return Prepared(
+        wordlist, lexicon, known, given, options, Job(KIND, asdict(options), _digest(wordlist, given))
+    )
+
+
+def find_cognates(
+    prepared: Prepared,
+    output: Location | None,
+    launch: Launch | Driver,
+    overwrite: bool = False,
+    progress: bool = True,
+) -> CognateRun:
+    """Run the job, or what is left of it."""
+    wordlist, lexicon, known, given, options, job = prepared
     with open_driver(launch) as driver, Store.claim(output, job, overwrite) as store:
         if store.complete:
             log.info("%s already holds this job's result", store.name)
             return CognateRun(store)
         with Progress(options.iterations + 2, progress) as bar:
-            family, decoded, model = run_parsim(wordlist, lexicon, given, options, driver, store, bar)
-            found = [concept.sets for concept in decoded]
+            family, decoded, model = run_parsim(lexicon, given, options, driver, store, bar)
+
+            def write_the_rest() -> None:
+                write_words(store, wordlist)
+                store.write_described(SCHEMA, model())
+
             if options.method == "auto":
                 bar.show("Comparing the words", done=options.iterations + 1)
                 study = study_list(lexicon, family, decoded, known[lexicon.speaking_rows(known)], driver)
-                found = find_auto_sets(study, Weights.shipped(), driver)
-            store.write_described(SCHEMA, set_arrays(found, lexicon, known, family) | model)
+                found = find_auto_sets(study, Weights.shipped(), driver, meanwhile=write_the_rest)
+            else:
+                found = [concept.sets for concept in decoded]
+                write_the_rest()
+            store.write_described(SCHEMA, set_arrays(found, lexicon, known, family))
         store.finish()
     return CognateRun(store)
 
@@ -116,30 +139,32 @@ def _digest(wordlist: WordList, given: Clade | None) -> str:
 
 
 def run_parsim(
-    wordlist: WordList,
     lexicon: Lexicon,
     given: Clade | None,
     options: Options,
     driver: Driver,
     store: Store,
     progress: Progress,
-) -> tuple[Tree, list[Decoded], dict[str, Any]]:
-    """Every method begins with this. Returns the tree, each concept's sets, and the model's arrays."""
+) -> tuple[Tree, list[Decoded], Callable[[], dict[str, Any]]]:
+    """Every method begins with this: the tree, each concept's sets, and a maker of the model's arrays."""
     concepts = lexicon.concepts
     batches = driver.hold([concepts.select(chosen) for chosen in driver.plan(concepts.costs())])
     if store.record["checkpoint"] is None:
         progress.show("Preparing the tree", done=0)
         tree = complete_tree(given, lexicon, batches, driver)
-        write_inputs(store, wordlist, tree)
+        write_tree(store, tree)
     else:
         tree = CognateRun(store).tree()
 
     parsim = Parsim(prior_for(lexicon, options.start), tree.parent, lexicon.leaves_in(tree), options)
     fit, likelihoods = run_em(parsim, batches, options.iterations, driver, store, progress)
     progress.show("Finding the sets", done=options.iterations)
-    decoded = driver.map_reduce(decode_concepts, batches, (parsim.broadcast(fit), options.method))
+    shared = parsim.broadcast(fit), options.method
+    decoded = driver.map_reduce(
+        decode_concepts, batches, shared, lambda: options.method == "auto" and lexicon.traits
+    )
     likelihoods.append(sum(concept.log_likelihood for concept in decoded))
-    return tree, decoded, _model_arrays(lexicon, parsim, fit) | {"model/log_likelihood": likelihoods}
+    return tree, decoded, lambda: _model_arrays(lexicon, parsim, fit) | {"model/log_likelihood": likelihoods}
 
 
 def _model_arrays(lexicon: Lexicon, parsim: Parsim, fit: Fit) -> dict[str, Any]:

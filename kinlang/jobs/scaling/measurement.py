@@ -63,7 +63,7 @@ def measure(
     client.run(collect_records, workers=workers)
     started = time.perf_counter()
     size = workload.run(Driver(client, plan_for, workers, trace), store)
-    seconds = time.perf_counter() - started
+    seconds = time.perf_counter() - started - trace.own_seconds
     scheduler_seconds = client.run_on_scheduler(time.thread_time) - before
     for records in client.run(collect_records, workers=workers).values():
         for record in records:

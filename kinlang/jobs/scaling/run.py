@@ -57,7 +57,7 @@ def scale(
     )
     try:
         if model is None:
-            found = cognate_workloads(as_paths(inputs), sizes, tree, Options(method), scratch)
+            found = cognate_workloads(as_paths(inputs), sizes, tree, Options(method))
         else:
             found = tagging_workloads(as_paths(inputs), sizes, model, Reading(shard_size=shard_size), scratch)
         workloads = list(found)
@@ -116,15 +116,17 @@ class _Experiment:
         tasks = sum(len(stage.tasks) for stage in recorded.trace.stages)
         machine = Machine(threads, recorded.scheduler_seconds / tasks, self.bandwidth)
         for count in sorted({*counts, *PREDICTED}):
-            stages = (stage_seconds(stage, count, machine) for stage in recorded.trace.stages if stage.tasks)
-            predicted, run = recorded.serial_seconds + sum(stages), runs.get(count)
+            stages = zip(runs[1].trace.stages, recorded.trace.stages, strict=True)
+            predicted = runs[1].seconds - sum(stage.seconds for stage in runs[1].trace.stages)
+            predicted += sum(stage_seconds(*both, count, machine) for both in stages)
+            run = runs.get(count)
             seconds = predicted if run is None else run.seconds
             row = {"input": workload.name, "size": recorded.size, "workers": count}
             row |= {"basis": "predicted" if run is None else "measured", "seconds": seconds}
             yield (
                 row
                 | {"speed_up": runs[1].seconds / seconds}
-                | ({} if run is None else _details(run, predicted))
+                | ({} if run is None else _details(run, predicted) | {"read_seconds": workload.read_seconds})
             )
 
 

@@ -1,21 +1,22 @@
 """The jobs that an experiment runs, each at one size."""
 
 import posixpath
+import time
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from importlib.resources import files
-from typing import NamedTuple
-
-import numpy as np
+from itertools import compress
+from typing import Any, NamedTuple
 
 from kinlang.errors import KinlangError, without_login
 from kinlang.io.corpora.files import find_files
 from kinlang.io.corpora.options import Reading
 from kinlang.io.files import Location, locate, suffix_of, without_query, write_chunks
-from kinlang.io.tsv import write_tsv
-from kinlang.io.wordlist import read_wordlist
+from kinlang.io.wordlist import WordList, read_wordlist
 from kinlang.jobs.cognates.options import Options
-from kinlang.jobs.cognates.run import find_cognates
+from kinlang.jobs.cognates.run import Prepared, find_cognates, prepare
 from kinlang.jobs.driver import Driver
 from kinlang.jobs.tagging.corpus import plan_corpus
 from kinlang.jobs.tagging.sentences import tag_sentences
@@ -28,18 +29,18 @@ CUTTING = Reading(shard_size=1 << 16)
 class Workload(NamedTuple):
     name: str
     run: Callable[[Driver, str], int]  # writes a store there, and returns its languages or tokens
+    read_seconds: float = 0  # to read and check the input, before the cluster starts
 
 
 def _name(location: Location) -> str:
     return posixpath.basename(without_login(without_query(location)).rstrip("/"))
 
 
-def _find_cognates(
-    wordlist: Location, tree: Location | None, options: Options, driver: Driver, store: str
-) -> int:
-    words = read_wordlist(wordlist)
-    find_cognates(words, tree, store, options, driver, progress=False)
-    return len(set(words.doculects))
+def _find_cognates(prepared: Prepared, driver: Driver, store: str) -> int:
+    # A run leaves its mark on these two, and the next must not gain by it.
+    fresh = prepared._replace(lexicon=replace(prepared.lexicon), tree=deepcopy(prepared.tree))
+    find_cognates(fresh, store, driver, progress=False)
+    return len(prepared.lexicon.doculects)
 
 
 def _tree_beside(wordlist: Location) -> str | None:
@@ -48,34 +49,31 @@ def _tree_beside(wordlist: Location) -> str | None:
     return tree if suffix_of(wordlist) and filesystem.exists(path) else None
 
 
+def _first_languages(words: WordList, count: int) -> WordList:
+    doculects = list(dict.fromkeys(words.doculects))
+    if count > len(doculects):
+        raise KinlangError(f"--sizes asks for {count:,} languages, and {words.source} has {len(doculects):,}")
+    kept = list(map(set(doculects[:count]).__contains__, words.doculects))
+    names = "lines", "ids", "doculects", "concepts", "segments", "expert_sets"
+    rows: dict[str, Any] = {name: list(compress(getattr(words, name), kept)) for name in names}
+    return replace(words, columns=[list(compress(column, kept)) for column in words.columns], **rows)
+
+
 def cognate_workloads(
-    wordlists: Sequence[Location], sizes: Sequence[int], tree: Location | None, options: Options, scratch: str
+    wordlists: Sequence[Location], sizes: Sequence[int], tree: Location | None, options: Options
 ) -> Iterator[Workload]:
     """A size is a number of languages, taken from the top of the list."""
-    for number, location in enumerate(wordlists):
+    for location in wordlists:
+        started = time.perf_counter()
         try:
-            words, own_tree = read_wordlist(location), tree or _tree_beside(location)
+            words = read_wordlist(location)
         except KinlangError as error:
             raise KinlangError(f"{error}\nIf this is a corpus, name a tagger with --model.") from None
-        doculects, parts = list(dict.fromkeys(words.doculects)), [location] * (not sizes)
-        for size in sizes:
-            if size > len(doculects):
-                raise KinlangError(
-                    f"--sizes asks for {size:,} languages, and {location} has {len(doculects):,}"
-                )
-            chosen = set(doculects[:size])
-            rows = [row for row, name in enumerate(words.doculects) if name in chosen]
-            codes = [words.glottocodes.get(name, "") for name in words.doculects]
-            columns = {
-                "DOCULECT": words.doculects,
-                "CONCEPT": words.concepts,
-                "TOKENS": words.segments,
-                "GLOTTOCODE": codes,
-            }
-            parts.append(f"{scratch}/{number}-{size}.tsv")
-            write_tsv(parts[-1], [(name, np.array(cells, object)[rows]) for name, cells in columns.items()])
-        for part in parts:
-            yield Workload(_name(location), partial(_find_cognates, part, own_tree, options))
+        seconds_a_word = (time.perf_counter() - started) / len(words.lines)
+        for part in [_first_languages(words, size) for size in sizes] or [words]:
+            started = time.perf_counter() - seconds_a_word * len(part.lines)
+            prepared = prepare(part, tree or _tree_beside(location), options)
+            yield Workload(_name(location), partial(_find_cognates, prepared), time.perf_counter() - started)
 
 
 def _tag(model: Location, corpus: Location, reading: Reading, driver: Driver, store: str) -> int:
@@ -113,4 +111,4 @@ def warm_up(job: Options | Model) -> None:
         tag_sentences(loaded(job), ["a b."])
     else:
         words = read_wordlist(str(files("kinlang") / "data/polynesian.tsv"))
-        find_cognates(words, None, None, job, Driver(None, 1), progress=False)
+        find_cognates(prepare(words, None, job), None, Driver(None, 1), progress=False)

@@ -4,12 +4,12 @@ So that the table has a bound, doculects form at most MOST_GROUPS groups, and ea
 its commonest sounds. In each concept, one doculect speaks for its group.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kinlang.kernels.alignment import UNMATCHED, align
-from kinlang.kernels.arrays import Doubles, Floats, Ints, Longs
+from kinlang.kernels.arrays import Bytes, Doubles, Floats, Ints, Longs
 from kinlang.kernels.jit import hot, kernel
 from kinlang.kernels.pair_hmm import longest_word
 from kinlang.kernels.pairs.forms import Forms, kinship
@@ -87,6 +87,17 @@ class Correspondences(NamedTuple):
     matches: Floats  # (slots, slots)
     all_matches: Floats  # (G, G)
     root_share: Floats  # (slots,) the square root of the sound's share in its group
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """`matches` is nearly all of the size, and mostly zeros, so it travels without them."""
+        is_seen = self.matches != 0
+        return _unpacked, (tuple(self._replace(matches=self.matches[is_seen])), np.packbits(is_seen, axis=1))
+
+
+def _unpacked(fields: tuple[Any, ...], is_seen: Bytes) -> Correspondences:
+    table, matches = Correspondences(*fields), np.zeros((len(is_seen), len(is_seen)), np.float32)
+    matches[np.unpackbits(is_seen, axis=1).view(np.bool_)] = table.matches
+    return table._replace(matches=matches)
 
 
 def fit_correspondences(inventory: Inventory, counted: Ints, remoteness: Doubles) -> Correspondences:
