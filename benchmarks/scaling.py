@@ -45,7 +45,7 @@ def all_languages():
 
 def corpora():
     experiment(
-        growing_text(10), "--model", model_for("Kannada, main"), "--sizes=20,200", "--shard-size=2000000"
+        growing_text(10), "--model", model_for("Kannada, main"), "--sizes=10,100", "--shard-size=2000000"
     )
 
 

@@ -2,7 +2,7 @@
 
 usage: python -m benchmarks.transfer [SECTION ...]
 
-`encoder` and `budgets` need the encoder extra, take a quarter of an hour each, and run only if named.
+`encoder` and `budgets` need the encoder extra, take many minutes, and run only if named.
 """
 
 from functools import cache
@@ -202,7 +202,7 @@ def encoder():
 
 def budgets():
     heading("The encoder method", "options", "kannada-train", "kannada-test", "minutes", "peak MB")
-    for arguments in ["--budget=20000"], ["--budget=60000"], ["--budget=60000", "--quantise"]:
+    for arguments in ["--budget=60000"], ["--budget=60000", "--quantise"]:
         distilled(*arguments)
     *scores, rate = bare_encoder(True)
     print(f"\nThe quantised encoder itself: {', '.join(map(percent, scores))}, {rate:,.0f} tokens a second.")

@@ -41,11 +41,14 @@ class Parcel:
         )  # numba wants them writable.
 
     def __reduce__(self) -> tuple[Any, ...]:
-        content, buffers = self._content, self._buffers
-        if buffers is None:
-            large: list[pickle.PickleBuffer] = []
-            content = cloudpickle.dumps(content, 5, lambda one: one.raw().nbytes < LARGE or large.append(one))
-            buffers = [one.raw() for one in large]
+        content, buffers = self._content, list(self._buffers or ())
+
+        def stays_inside(buffer: pickle.PickleBuffer) -> bool:
+            buffers.extend([buffer.raw()] * (is_large := buffer.raw().nbytes >= LARGE))
+            return not is_large
+
+        if self._buffers is None:
+            content = cloudpickle.dumps(content, 5, stays_inside)
         return Parcel, (content, [np.frombuffer(buffer, np.uint8) for buffer in buffers])
 
 
