@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from kinlang.io.cognate_run import open_run
     from kinlang.jobs.cognates.curves import precision_recall
     from kinlang.jobs.cognates.run import cognates
+    from kinlang.jobs.corpus.gather import gather
+    from kinlang.jobs.corpus.run import corpus
     from kinlang.jobs.demo import demo
     from kinlang.jobs.evaluate import evaluate
     from kinlang.jobs.export import export
@@ -24,9 +26,11 @@ if TYPE_CHECKING:
 __all__ = [
     "KinlangError",
     "cognates",
+    "corpus",
     "demo",
     "evaluate",
     "export",
+    "gather",
     "open_corpus",
     "open_run",
     "precision_recall",
@@ -42,9 +46,11 @@ __all__ = [
 _HOMES = {
     "KinlangError": "errors",
     "cognates": "jobs.cognates.run",
+    "corpus": "jobs.corpus.run",
     "demo": "jobs.demo",
     "evaluate": "jobs.evaluate",
     "export": "jobs.export",
+    "gather": "jobs.corpus.gather",
     "open_corpus": "jobs.tagging.frames",
     "open_run": "io.cognate_run",
     "precision_recall": "jobs.cognates.curves",

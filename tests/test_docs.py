@@ -32,7 +32,9 @@ def example_files(sisters, tmp_path, monkeypatch):
         shutil.copy(Path(kinlang.__file__).parent / "data" / example, name)
 
 
-@pytest.mark.parametrize("page", ["cognates.md", "reconstruction.md", "tagging.md", "transfer.md", "clusters.md"])
+@pytest.mark.parametrize(
+    "page", ["cognates.md", "reconstruction.md", "tagging.md", "transfer.md", "clusters.md"]
+)
 def test_commands(page):
     commands = blocks(page, "sh").splitlines()
     assert commands

@@ -11,9 +11,11 @@ import typer
 
 from kinlang import __version__
 from kinlang.cli.cognates import cognates
+from kinlang.cli.corpus import corpus
 from kinlang.cli.demo import demo
 from kinlang.cli.evaluate import evaluate
 from kinlang.cli.export import export
+from kinlang.cli.gather import gather
 from kinlang.cli.options import Command
 from kinlang.cli.reconstruct import reconstruct
 from kinlang.cli.scale import scale
@@ -29,7 +31,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in demo, cognates, reconstruct, train, transfer, tag, evaluate, export, scale:
+for command in demo, cognates, reconstruct, train, transfer, tag, corpus, gather, evaluate, export, scale:
     app.command(cls=Command)(command)
 
 

@@ -55,7 +55,7 @@ class Lease:
     def _others(self) -> dict[str, bytes]:
         filesystem, folder = locate(f"{self.store}/{FOLDER}")
         found = {}
-        with explained("read", self.store), suppress(FileNotFoundError):
+        with explained("write", self.store), suppress(FileNotFoundError):
             for path in filesystem.ls(folder, detail=False):
                 if posixpath.basename(path) != self.token:
                     with suppress(FileNotFoundError):

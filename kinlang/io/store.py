@@ -240,6 +240,13 @@ class Store:
             node = self.group.get(path)
         return {} if node is None else dict(node.attrs)
 
+    def finished_group(self, path: str, digest: str) -> dict[str, Any]:
+        """A group's attributes, if it is whole and has this digest. One with another digest is removed."""
+        if (written := self.attributes_of(path)) and written.get("digest") != digest:
+            self.delete(path)
+            return {}
+        return written
+
     def write_group(self, path: str, arrays: Arrays, attributes: dict[str, Any]) -> None:
         """Write a group. Its attributes come last, and so show that it is whole."""
         draft = _Draft()

@@ -91,11 +91,8 @@ class TaggedShard:
 
 
 def finished_shard(store: Store, name: str, digest: str) -> ShardSummary | None:
-    """The summary of a shard that was already written from the same text and model. Any other is removed."""
-    written = store.attributes_of(f"shards/{name}")
-    if written and written.get("digest") != digest:
-        store.delete(f"shards/{name}")
-        return None
+    """The summary of a shard that was already written from the same text and model."""
+    written = store.finished_group(f"shards/{name}", digest)
     return ShardSummary(**written) if written else None
 
 

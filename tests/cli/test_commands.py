@@ -54,7 +54,7 @@ def test_the_demo_keeps_a_users_file(write, tmp_path):
         ("cognates good.tsv --column colour=FORM -o run.zarr", "not a column role"),
         ("cognates good.tsv --encoding klingon -o run.zarr", "not a known text encoding"),
         ("cognates good.tsv --method magic -o run.zarr", "magic"),
-        ("cognates good.tsv -o good.tsv/run.zarr", "cannot write good.tsv/run.zarr"),
+        ("cognates good.tsv -o good.tsv/run.zarr", "good.tsv/run.zarr: Not a directory"),
         ("cognates good.tsv -o nowhere://run.zarr", "cannot open nowhere://run.zarr"),
         ("evaluate run.zarr", "no such store"),
         ("export good.tsv -o out.tsv", "not a kinlang store"),

@@ -2,9 +2,17 @@
 
 import html
 import re
+from collections.abc import Iterable
 
 _ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
 NEWDOC = re.compile(rb"^# ?newdoc\b(?: +id *= *(.*))?.*\n(?:# newdoc_attributes = (.*)\n)?", re.MULTILINE)
+DOC_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?<(?:doc\b *([^\n]*?) *|/doc)>\r?$", re.MULTILINE)
+
+
+def as_document(source: str, paragraphs: Iterable[str]) -> str:
+    """A space keeps a paragraph that looks like markup from being read as it."""
+    lines = (f" {text}\n" if text.startswith(("<", "\ufeff")) else f"{text}\n" for text in paragraphs)
+    return "".join([f"<doc {attributes_for(source)}>\n", *lines, "</doc>\n"])
 
 
 def attributes_for(name: str) -> str:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from kinlang.errors import KinlangError
+from kinlang.io.corpora.documents import DOC_LINE
 from kinlang.io.corpora.files import CorpusFile
 from kinlang.io.corpora.options import Format, Reading
 from kinlang.io.files import suffix_of
@@ -18,7 +19,12 @@ from kinlang.taggers.labels import COMPOUND_FIELDS
 
 HEAD_BYTES = 1 << 16
 # For raw text: how many line breaks end a sentence, and whether punctuation does.
-RAW: dict[str, tuple[int, bool]] = {"lines": (1, False), "text": (1, True), "wrapped": (2, True)}
+RAW: dict[str, tuple[int, bool]] = {
+    "lines": (1, False),
+    "text": (1, True),
+    "wrapped": (2, True),
+    "documents": (1, True),
+}
 REDDY = ("form", "lemma", "xpos", "suffix", *COMPOUND_FIELDS)
 LTRC = ("form", "xpos", *COMPOUND_FIELDS, "suffix")
 
@@ -108,6 +114,8 @@ def _structured_format(lines: Sequence[str]) -> Format | None:
 def _raw_format(lines: Sequence[str]) -> Format:
     """Wrapped lines fill one width and break in mid-sentence. Paragraphs hold several sentences."""
     filled = [line.strip() for line in lines if line.strip()]
+    if filled and DOC_LINE.fullmatch(filled[0].encode()):
+        return "documents"
     continued = [line.strip() for line, following in pairwise(lines) if line.strip() and following.strip()]
     width = sorted(map(len, continued))[len(continued) * 9 // 10] if continued else 0
     is_open = [len(line) >= 0.7 * width and line[-1] not in ".!?।॥|\"'”’)" for line in continued]

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from kinlang.errors import KinlangError
 
-Format = Literal["auto", "lines", "text", "wrapped", "conllu", "vertical", "word_tag", "ssf"]
+Format = Literal["auto", "lines", "text", "wrapped", "documents", "conllu", "vertical", "word_tag", "ssf"]
 FIELDS = (
     "form",
     "lemma",

@@ -8,7 +8,7 @@ import numpy as np
 
 from kinlang.errors import KinlangError, raise_problems
 from kinlang.io.corpora.converters import to_conllu
-from kinlang.io.corpora.documents import NEWDOC, attributes_for
+from kinlang.io.corpora.documents import DOC_LINE, NEWDOC, attributes_for
 from kinlang.io.corpora.formats import RAW, split_raw
 from kinlang.io.corpora.shards import Piece
 from kinlang.kernels.arrays import Bytes, Flags, Ints
@@ -74,7 +74,13 @@ def _read_piece(piece: Piece, skip_invalid: bool) -> Passage:
     skipped = len(piece.data) - len(data)
     documents = [(0, attributes_for(source.document))] if source.document and not piece.offset else []
     if source.layout.format in RAW:
+        marks = list(DOC_LINE.finditer(bytes(data))) if source.layout.format == "documents" else []
+        for mark in marks:
+            data[mark.start() : mark.end()] = b" " * len(mark[0])
         forms, sentence_start = split_raw(np.frombuffer(data, np.uint8), source.layout.format)
+        opening = [mark for mark in marks if mark[1] is not None]
+        firsts = np.searchsorted(forms.start[sentence_start[:-1]], [mark.start() for mark in opening])
+        documents += zip(firsts.tolist(), (mark[1].decode() for mark in opening), strict=True)
         space_after = forms.end != np.append(forms.start[1:], -1)[: len(forms.end)]
         return Passage(forms, sentence_start, documents, skipped, space_after=space_after)
 

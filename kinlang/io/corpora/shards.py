@@ -25,7 +25,7 @@ MOST_STRIPES = {"gzip": 6, "zstd": 8, "lz4": 8}
 _BLANK_LINE = re.compile(rb"\n[ \t]*\r?\n")
 _BORDERS = {
     "conllu": _BLANK_LINE,
-    "word_tag": re.compile(rb"\n"),
+    **dict.fromkeys(["word_tag", "documents"], re.compile(rb"\n")),
     **dict.fromkeys(
         ["vertical", "ssf"], re.compile(rf"\n[ \t]*(?:{SENTENCE_END} *)?\r?\n".encode(), re.IGNORECASE)
     ),

@@ -40,10 +40,14 @@ def _check_files(files: Sequence[CorpusFile]) -> None:
         file.check()
 
 
-def plan_corpus(files: Sequence[CorpusFile], reading: Reading, driver: Driver) -> list[Assignment]:
-    # A file from each folder shows whether the workers share it.
+def check_reach(files: Sequence[CorpusFile], driver: Driver) -> None:
+    """A file from each folder shows whether the workers share it."""
     folders = {posixpath.dirname(file.path): file for file in files}
     driver.check_workers(partial(_check_files, list(folders.values())[:MOST_CHECKED]))
+
+
+def plan_corpus(files: Sequence[CorpusFile], reading: Reading, driver: Driver) -> list[Assignment]:
+    check_reach(files, driver)
     batches = [[(number, files[number]) for number in batch] for batch in driver.plan([1] * len(files))]
     layouts = dict(driver.map_reduce(detect_formats, driver.hold(batches), reading))
     sources = [

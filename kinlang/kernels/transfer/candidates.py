@@ -39,18 +39,26 @@ def _fill_grams(sounds: Ints, out: Hashes) -> int:
 
 
 @kernel
-def index_grams(words: Words) -> GramIndex:
-    """Index words that are in order of importance."""
+def list_grams(words: Words, buckets: int) -> tuple[Ints, Ints]:
+    """The bucket of each n-gram of each word, and that word. `buckets` is a power of two."""
     count = len(words.start) - 1
     room = (LONGEST_GRAM - 1) * (len(words.sounds) + count) + count
-    buckets = min(table_size(room), MOST_BUCKETS)
     bucket, owner, size = np.empty(room, np.int32), np.empty(room, np.int32), 0
     grams = np.empty(LONGEST_GRAM * (longest_word(words) + 2), np.uint64)
     for word in range(count):
         for gram in grams[: _fill_grams(sounds_of(words, word), grams)]:
             bucket[size], owner[size] = gram & np.uint64(buckets - 1), word
             size += 1
-    order, start = group_by(bucket[:size], buckets)
+    return bucket[:size], owner[:size]
+
+
+@kernel
+def index_grams(words: Words) -> GramIndex:
+    """Index words that are in order of importance."""
+    count = len(words.start) - 1
+    buckets = min(table_size((LONGEST_GRAM - 1) * (len(words.sounds) + count) + count), MOST_BUCKETS)
+    bucket, owner = list_grams(words, buckets)
+    order, start = group_by(bucket, buckets)
     return GramIndex(start[:-1].astype(np.int32), owner[order], words.start[1:] - words.start[:-1])
 
 
