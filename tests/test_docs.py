@@ -9,6 +9,8 @@ import pytest
 
 import kinlang
 from tests.helpers import run_cli
+from tests.web import as_paragraphs, warc
+from tests.web import page as web_page
 
 DOCS = Path(__file__).parents[1] / "docs"
 EXAMPLES = {
@@ -28,12 +30,14 @@ def example_files(sisters, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for path in sisters:
         shutil.copy(path, tmp_path)
+    text = as_paragraphs(sisters.text.read_text().splitlines())
+    (tmp_path / "pages.warc.gz").write_bytes(warc([("https://example.org/", web_page(text))]))
     for name, example in EXAMPLES.items():
         shutil.copy(Path(kinlang.__file__).parent / "data" / example, name)
 
 
 @pytest.mark.parametrize(
-    "page", ["cognates.md", "reconstruction.md", "tagging.md", "transfer.md", "clusters.md"]
+    "page", ["cognates.md", "reconstruction.md", "tagging.md", "transfer.md", "clusters.md", "web.md"]
 )
 def test_commands(page):
     commands = blocks(page, "sh").splitlines()

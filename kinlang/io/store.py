@@ -17,11 +17,11 @@ from zarr.storage import MemoryStore
 
 from kinlang import __version__
 from kinlang.errors import KinlangError
+from kinlang.io.draft import Draft
 from kinlang.io.files import FRESH_LISTINGS, Location, explained, locate, patiently
 from kinlang.io.lease import Lease, hold_lease
 
 FORMAT_VERSION = 1
-CHUNK_LENGTH = 1 << 22
 CLEARED = ""  # the digest of a store that is being emptied, and so belongs to no job
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -226,13 +226,13 @@ class Store:
 
     @patiently
     def children(self, path: str) -> set[str]:
-        """The names under a group, by one listing."""
+        """The nodes under a group, by one listing. A name with a dot, such as `.DS_Store`, is none."""
 
         async def names() -> set[str]:
             return {name async for name in self.group.store.list_dir(path)}
 
         with explained("read", self.name):
-            return {name for name in sync(names()) if name != "zarr.json" and not name.endswith(".partial")}
+            return {name for name in sync(names()) if "." not in name}
 
     @patiently
     def attributes_of(self, path: str) -> dict[str, Any]:
@@ -249,7 +249,7 @@ class Store:
 
     def write_group(self, path: str, arrays: Arrays, attributes: dict[str, Any]) -> None:
         """Write a group. Its attributes come last, and so show that it is whole."""
-        draft = _Draft()
+        draft = Draft()
         draft.root.create_group(path, attributes=attributes)
         for name, values in arrays.items():
             draft.add(f"{path}/{name}", values)
@@ -258,16 +258,18 @@ class Store:
         self._put({key: description})
 
     def write(self, arrays: Arrays) -> None:
-        draft = _Draft()
+        draft = Draft()
         for path, values in arrays.items():
             draft.add(path, values)
         self._put(draft.files)
 
     def write_described(self, schema: Mapping[str, Variable], arrays: Mapping[str, Any]) -> None:
-        draft = _Draft()
+        draft = Draft()
         for path, values in arrays.items():
             dimensions, dtype, meaning = schema[path]
-            draft.add(path, np.asarray(values, "T" if dtype is str else dtype), dimensions, meaning=meaning)
+            draft.add(
+                path, np.asarray(values, object if dtype is str else dtype), dimensions, meaning=meaning
+            )
         self._put(draft.files)
 
     @patiently
@@ -307,7 +309,7 @@ class Store:
     def save_checkpoint(self, iteration: int, arrays: Arrays) -> None:
         """Replace the last checkpoint. It stays valid until the new one is whole."""
         # An array costs zarr milliseconds however small it is, so those of one type are joined.
-        draft = _Draft()
+        draft = Draft()
         for dtype in sorted({array.dtype.name for array in arrays.values()}):
             parts = {name: array for name, array in arrays.items() if array.dtype.name == dtype}
             joined = np.concatenate([array.ravel() for array in parts.values()])
@@ -337,32 +339,6 @@ class Store:
                 size = int(np.prod(shape))
                 arrays[name], joined = joined[:size].reshape(shape), joined[size:]
         return iteration, arrays
-
-
-class _Draft:
-    """Arrays as zarr's files, in memory. Sending those at once spares a remote store many round trips."""
-
-    def __init__(self) -> None:
-        self.files: dict[str, Any] = {}
-        self.root = zarr.create_group(MemoryStore(self.files))
-
-    def add(
-        self, path: str, values: NDArray[Any], dimensions: Sequence[str] | None = None, **attributes: Any
-    ) -> None:
-        *leading, length = values.shape
-        if values.dtype.kind == "T":
-            leading = [1] * len(leading)
-        array = self.root.create_array(
-            path,
-            shape=values.shape,
-            dtype=str if values.dtype.kind == "T" else values.dtype,
-            chunks=(*leading, min(max(length, 1), CHUNK_LENGTH)),
-            dimension_names=dimensions,
-            attributes=attributes,
-            # With every chunk written, a missing one is known to be damage.
-            config={"write_empty_chunks": True},
-        )
-        array[...] = values
 
 
 def _fresh_record(job: Job) -> dict[str, Any]:

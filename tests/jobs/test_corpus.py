@@ -115,6 +115,7 @@ FORMATS = {
         "\ufeff" + json.dumps({"URL": "http://a/?b=1", "text": f"{FIRST}\n\n{SECOND}"}) + "\r\n",
         "http://a/?b=1",
     ),
+    "c.json": (json.dumps([{"id": 7, "content": f"{FIRST}\n{SECOND}"}], indent=2), "7"),
     "b.jsonl": (json.dumps({"html": page([FIRST, SECOND])}), "b.jsonl:1"),
     "Mr. A.txt": (f"\ufeff{FIRST}\r\n{SECOND}", "Mr. A.txt"),
     "wrapped.txt": ("\n\n".join(textwrap.fill(text, 40) for text in (FIRST, SECOND)), "wrapped.txt"),
@@ -161,12 +162,13 @@ def test_broken_pages_are_counted_and_the_job_goes_on(write, tmp_path):
         "junk.html": b"\0\0\0\xff" * 100,
         "junk.warc.gz": b"not gzip",
         "latin.txt": FIRST.encode("cp1252"),
+        "wide.txt": FIRST.encode("utf-16"),
         "empty.html": "",
         "photo.png": b"\x89PNG" + bytes(500),
     }.items():
         write(content, f"pages/{name}")
     report = kinlang.corpus(tmp_path / "pages", tmp_path / "out.txt")
-    assert report["pages"][["broken", "without text", "kept"]].tolist() == [8, 2, 2]
+    assert report["pages"][["broken", "without text", "kept"]].tolist() == [9, 2, 2]
     assert paragraphs(tmp_path / "out.txt") == [SECOND, FIRST]
 
 

@@ -78,6 +78,11 @@ def test_overwrite_leaves_nothing_of_the_old_run(family, copy_of_run, tmp_path):
     assert_same_store(copy_of_run, tmp_path / "new.zarr")
 
 
+def test_a_file_managers_droppings_do_no_harm(family, copy_of_run):
+    (copy_of_run / ".DS_Store").write_bytes(b"\0")
+    assert len(kinlang.cognates(family.wordlist[:90], output=copy_of_run, overwrite=True)) == 90
+
+
 def test_what_is_not_a_store_is_never_overwritten(family_files, write, tmp_path):
     zarr.create_group(tmp_path / "theirs.zarr")
     targets = write("thesis", "notes/draft.txt").parent, write("text", "file.zarr"), tmp_path / "theirs.zarr"

@@ -10,6 +10,7 @@ from kinlang.errors import KinlangError, log, without_login
 from kinlang.io.corpora.files import CorpusFile
 from kinlang.io.corpora.formats import detect
 from kinlang.io.corpora.options import Reading
+from kinlang.io.corpora.passages import BYTE_ORDER_MARK
 from kinlang.io.files import PassingFault, explained, suffix_of
 
 LARGEST_PAGE = 10_000_000  # bytes; a larger one counts as broken
@@ -48,12 +49,12 @@ def read_pages(file: CorpusFile, name: str) -> Iterator[Page]:
 
 
 def _reader(file: CorpusFile, head: bytes) -> Callable[[Any, str], Iterator[Page]]:
-    suffix, start = suffix_of(file.path), head[:1024].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    suffix, start = suffix_of(file.path), head[:1024].removeprefix(BYTE_ORDER_MARK).lstrip().lower()
     if start.startswith(b"warc/"):
         return _warc_pages
     if b"<mediawiki" in start:
         return _wiki_pages
-    if suffix in (".jsonl", ".ndjson") or re.match(rb'\{\s*"', start):
+    if suffix in (".jsonl", ".ndjson") or re.match(rb'\[?\s*\{\s*"', start):
         return _json_pages
     if suffix in (".html", ".htm", ".xhtml") or re.search(rb"<(!doctype html|html|head|body)\b", start):
         return lambda stream, name: iter([Page(name, "html", stream.read(LARGEST_PAGE + 1))])
@@ -61,7 +62,10 @@ def _reader(file: CorpusFile, head: bytes) -> Callable[[Any, str], Iterator[Page
         is_wrapped = detect(file, Reading()).format == "wrapped"
     except PassingFault:
         raise
-    except KinlangError:  # such as a picture that was saved with a page
+    except KinlangError:
+        if suffix == ".txt":
+            raise
+        # Such as a picture that was saved with a page.
         return lambda stream, name: iter([Page(name, "other")])
     return lambda stream, name: _text_pages(stream, name, "wrapped" if is_wrapped else "text")
 
@@ -98,11 +102,13 @@ def _wiki_pages(stream: Any, name: str) -> Iterator[Page]:
 
 
 def _json_pages(stream: Any, name: str) -> Iterator[Page]:
-    for number, line in enumerate(stream, 1):
-        if not line.strip():
+    is_array = stream.peek(64).removeprefix(BYTE_ORDER_MARK).lstrip().startswith(b"[")
+    for number, line in enumerate(json.load(stream) if is_array else stream, 1):
+        if not is_array and not line.strip():
             continue
         try:
-            item = {key.lower(): value for key, value in json.loads(line).items() if value}
+            record = line if is_array else json.loads(line.rstrip(b", \r\n"))
+            item = {key.lower(): value for key, value in record.items() if value}
             field = next(key for key in ("text", "html", "content", "raw_content", "body") if key in item)
             source = next((item[key] for key in ("url", "source", "id") if key in item), f"{name}:{number}")
             is_html = field == "html" or item[field].lstrip()[:14].lower().startswith(
