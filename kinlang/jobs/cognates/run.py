@@ -63,7 +63,6 @@ def cognates(
     `wordlist` is a path, a URL or a data frame; `tree` is a path, a URL or Newick text. The run is
     stored at `output`, if given. `columns` names columns by role, as in `{"concept": "English"}`.
     The other arguments are the options of `kinlang cognates`. Without `workers`, `scheduler` or `cluster`,
-
     tasks go to the current `distributed.Client`, or else to local threads.
     """
     options = Options(method, start, iterations, beam, candidates, known)

@@ -16,7 +16,7 @@ from kinlang.io.files import write_bytes
 from kinlang.io.store import Store
 from kinlang.jobs.corpus.extracting import Extracted, folded, read_shard
 from kinlang.jobs.driver import Driver
-from kinlang.jobs.transfer.survey import WordCounts
+from kinlang.jobs.survey import WordCounts
 from kinlang.kernels.arrays import Bytes, Flags
 from kinlang.kernels.text.duplicates import BANDS, SKETCH, exact_copies, near_copies
 from kinlang.kernels.text.languages import Language, fit_language

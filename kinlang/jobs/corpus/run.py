@@ -28,8 +28,8 @@ from kinlang.jobs.corpus.extracting import SHARD_SIZE, Extracted, extract_pages,
 from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.launch import Launch
 from kinlang.jobs.progress import Progress
+from kinlang.jobs.survey import RawText
 from kinlang.jobs.tagging.corpus import Paths, as_paths, check_reach
-from kinlang.jobs.transfer.survey import RawText
 from kinlang.kernels.text.strings import to_list
 
 SAMPLE_TOKENS, FEWEST_SAMPLE_WORDS = 200_000, 300

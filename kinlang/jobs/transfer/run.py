@@ -15,13 +15,13 @@ from kinlang.io.tagger_store import KIND, load_tagger, save_tagger, store_tagger
 from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.launch import Launch
 from kinlang.jobs.progress import Progress
+from kinlang.jobs.survey import RawText
 from kinlang.jobs.tagging.corpus import Paths
 from kinlang.jobs.tagging.evidence import Evidence, TaggedSentences, learned_columns
 from kinlang.jobs.transfer import auto, encoder, resources, slides
 from kinlang.jobs.transfer.options import LARGEST_BUDGET, Device, Method, Options
 from kinlang.jobs.transfer.resources import Resources
 from kinlang.jobs.transfer.source import Source
-from kinlang.jobs.transfer.survey import RawText
 from kinlang.taggers.tagger import Tagger, build_crf
 from kinlang.taggers.transfer.teaching import plant
 from kinlang.taggers.transfer.text import Text

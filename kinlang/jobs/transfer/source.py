@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from kinlang.io.corpora.passages import read_passage
 from kinlang.io.corpora.shards import Assignment
 from kinlang.jobs.driver import Driver
+from kinlang.jobs.survey import RawText
 from kinlang.jobs.tagging.corpus import report_skipped
 from kinlang.jobs.tagging.evidence import Evidence
-from kinlang.jobs.transfer.survey import RawText
 from kinlang.kernels.text.strings import split_lines, to_list
 from kinlang.taggers.labels import Entry, Sample, Tag
 from kinlang.taggers.tagger import Tagger, build_crf

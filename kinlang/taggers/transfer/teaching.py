@@ -29,7 +29,7 @@ def most_instructive(text: Text, budget: int) -> np.ndarray:
 def plant(sample: Sample, entries: Sequence[Entry]) -> Sample:
     """Add each entry whose word the sample lacks, in the place of a rare word of its main tag.
 
-    It comes with the word on either side, or with all of a shorter sentence, so the tagger meets it in use.
+    That word's sentence is copied for it, so the tagger meets it in use.
     """
     seen = {entry.form for entry in sample.entries}
     missing = [entry for entry in entries if entry.form not in seen]
