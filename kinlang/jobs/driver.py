@@ -93,9 +93,13 @@ class Driver:
             return self._planned_threads or CPU_COUNT
         return max(sum(self.client.nthreads(self._workers).values()), self._planned_threads, 1)
 
-    def plan(self, costs: Sequence[float]) -> list[list[int]]:
-        """Deal items into batches of like cost, the costliest item first."""
+    def plan(self, costs: Sequence[float], least_cost: float = 1) -> list[list[int]]:
+        """Deal items into batches of like cost, the costliest item first.
+
+        A batch under `least_cost` would cost the scheduler more time than it saves the workers.
+        """
         count = BATCHES_PER_THREAD * self.threads if self.client is None else cluster_batches(self.threads)
+        count = min(count, max(int(sum(costs) / least_cost), FEWEST_CLUSTER_BATCHES))
         batches: list[list[int]] = [[] for _ in range(min(count, len(costs)))]
         loads = [(0.0, number) for number in range(len(batches))]
         for item in sorted(range(len(costs)), key=lambda item: -costs[item]):

@@ -27,7 +27,8 @@ def test_threads_workers_and_a_cluster_write_the_same_store(family_files, schedu
 @pytest.mark.parametrize("batches", [1, 3, 100])
 def test_batching_changes_nothing(family_files, finished_run, tmp_path, monkeypatch, batches):
     monkeypatch.setattr(driver, "CPU_COUNT", 1)
-    monkeypatch.setattr(driver, "BATCHES_PER_THREAD", batches)
+    for name in "BATCHES_PER_THREAD", "FEWEST_CLUSTER_BATCHES":
+        monkeypatch.setattr(driver, name, batches)
     kinlang.cognates(*family_files, output=tmp_path / "run.zarr")
     assert_same_store(tmp_path / "run.zarr", finished_run)
 
@@ -56,6 +57,11 @@ def test_an_absent_scheduler_is_a_clear_error(family_files, tmp_path):
                 *family_files, output=tmp_path / "run", scheduler=f"127.0.0.1:{silent.getsockname()[1]}"
             )
     assert not (tmp_path / "run").exists()
+
+
+def test_a_small_job_is_not_divided_among_all_of_many_workers():
+    many = driver.Driver(None, 100)
+    assert [len(many.plan([1] * 300, least)) for least in (1, 10, 1000)] == [200, 30, 8]
 
 
 @given(st.lists(st.floats(0.1, 100), min_size=1, max_size=50))

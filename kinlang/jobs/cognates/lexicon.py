@@ -19,6 +19,7 @@ LONGEST_WORD = 100
 MOST_WORDS_PER_CONCEPT = 10_000
 MOST_DOCULECTS = 5_000
 MOST_SOUNDS = 500
+LEAST_BATCH_COST = 4_000  # about 25 ms of an E-step
 
 
 @dataclass(frozen=True)

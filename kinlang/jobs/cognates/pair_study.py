@@ -32,6 +32,7 @@ from kinlang.kernels.sparse import SparseCounts, add_sparse, from_dense
 from kinlang.linguistics.tree import Tree
 
 CHANCE_WORDS, CHANCE_PAIRS = 6000, 40_000
+LEAST_BATCH_PAIRS = 500_000
 
 
 class Study(NamedTuple):
@@ -51,7 +52,7 @@ def study_list(
     # Neighbours in the tree form a group.
     group = lexicon.leaves_in(tree).argsort().argsort() * min(doculects, MOST_GROUPS) // doculects
     forms, inventory = _describe(lexicon, concept, group.astype(np.int32), decoded, known)
-    plan = driver.plan((np.diff(first) ** 2 + 1000).tolist())
+    plan = driver.plan((np.diff(first) ** 2 + 1000).tolist(), LEAST_BATCH_PAIRS)
     parts = driver.hold([[forms.take(np.arange(first[k], first[k + 1])) for k in chosen] for chosen in plan])
 
     slots = len(inventory.slot) * SLOTS
