@@ -54,7 +54,7 @@ def cleanliness():
 def speed():
     heading("On one core", "pages", "seconds", "peak MB", "pages a second", "trafilatura alone", "ratio")
     runs = []
-    for words in 200_000, 2_000_000:
+    for words in 400_000, 4_000_000:
         write_text(WIKIPEDIA, text := SCRATCH / "grown.txt", words)
         own = text.read_text("utf-8").splitlines()[: words // 13]
         pages = assemble(own, sentences(CASES["Kannada among Telugu"][1])[: len(own) // 30]).pages

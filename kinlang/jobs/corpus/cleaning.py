@@ -22,7 +22,7 @@ from kinlang.kernels.text.duplicates import BANDS, SKETCH, exact_copies, near_co
 from kinlang.kernels.text.languages import Language, fit_language
 from kinlang.kernels.text.strings import as_chars
 
-PILOT_PARAGRAPHS, PILOT_CHARACTERS = 6000, 600
+PILOT_PARAGRAPHS, PILOT_CHARACTERS = 4000, 600
 BANDS_PER_TASK = 8
 STEPS = ("in another language", "exact copies", "near copies", "kept")
 
@@ -40,7 +40,7 @@ class Pilot:
 def sample_paragraphs(names: Sequence[str], store: Store) -> Pilot:
     pilot = Pilot({})
     for name in names:
-        paragraphs, keys = read_shard(store, name)[0], store.read(f"{name}/exact")
+        paragraphs, keys = read_shard(store, name)[1], store.read(f"{name}/exact")
         lowest = np.argsort(keys)[:PILOT_PARAGRAPHS]
         pilot += Pilot({int(keys[at]): paragraphs[at][:PILOT_CHARACTERS] for at in lowest})
     return pilot
@@ -51,7 +51,7 @@ def learn_language(
 ) -> Language:
     batches = [[shards[at].name for at in batch] for batch in driver.plan([one.paragraphs for one in shards])]
     pilot = driver.map_reduce(sample_paragraphs, driver.hold(batches), store)
-    return fit_language(folded(sample), folded(list(pilot.by_hash.values())))
+    return fit_language(folded(sample), list(pilot.by_hash.values()))
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,8 @@ class Written:
 
 
 def _write_part(shard: Verdicts, store: Store, language: Language | None, folder: str) -> Written:
-    paragraphs, documents = read_shard(store, shard.name)
-    is_foreign = np.zeros_like(shard.exact) if language is None else ~language.has(folded(paragraphs))
+    paragraphs, plain, documents = read_shard(store, shard.name)
+    is_foreign = np.zeros_like(shard.exact) if language is None else ~language.has(plain)
     step = np.argmax([is_foreign, shard.exact, shard.near, np.ones_like(is_foreign)], axis=0)
     is_kept = (step == STEPS.index("kept")).tolist()
     left = zip(paragraphs, is_kept, strict=True)

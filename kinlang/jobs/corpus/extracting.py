@@ -23,7 +23,8 @@ from kinlang.kernels.text.strings import as_chars, to_text
 SHARD_SIZE = 1 << 22  # bytes of pages
 MOST_STRIPES = 16  # Each task on a large file reads all of it, and extracts its own shards.
 
-_WORD, _UNSEEN = regex.compile(r"[\p{L}\p{M}\p{N}]+"), regex.compile(r"\p{Cf}")
+_PUNCTUATION = regex.compile(r"[^\p{L}\p{M}\p{N}\n ]+")
+_UNSEEN = regex.compile(r"\p{Cf}")
 
 
 class Stripe(NamedTuple):
@@ -69,15 +70,15 @@ def _shards(stripe: Stripe, shard_size: int) -> Iterator[list[Page]]:
 
 
 def folded(paragraphs: Sequence[str]) -> list[str]:
-    """As they are compared: in one normal form and case, and without joiners."""
+    """As they are compared: just the words, in one normal form and case, and without joiners."""
     text = _UNSEEN.sub("", "".join(f"{paragraph}\n" for paragraph in paragraphs))
-    return unicodedata.normalize("NFC", text).lower().split("\n")[:-1]
+    lines = _PUNCTUATION.sub(" ", unicodedata.normalize("NFC", text).lower()).split("\n")[:-1]
+    return [" ".join(line.split()) for line in lines]
 
 
-def _fingerprints(paragraphs: Sequence[str]) -> Arrays:
-    words = list(map(_WORD.findall, folded(paragraphs)))
-    exact = b"".join(hashlib.blake2b(" ".join(some).encode(), digest_size=8).digest() for some in words)
-    pairs = (list(map(" ".join, pairwise(["", *some, ""]))) for some in words)
+def _fingerprints(plain: Sequence[str]) -> Arrays:
+    exact = b"".join(hashlib.blake2b(text.encode(), digest_size=8).digest() for text in plain)
+    pairs = (list(map(" ".join, pairwise(["", *text.split(), ""]))) for text in plain)
     minhashes = np.array(RMinHash.digests_from_token_sets(pairs, BANDS * ROWS, 0), np.uint32)
     bands, sketches = summarise(minhashes.reshape(-1, BANDS * ROWS))
     return {"exact": as_chars(exact, np.uint64), "bands": bands, "sketches": sketches.ravel()}
@@ -108,12 +109,16 @@ def extract_pages(stripe: Stripe, shared: tuple[Store, int]) -> list[tuple[Extra
         if not (summary := earlier):
             paragraphs, documents, fates = _extract(pages)
             summary = Extracted(name, hasher.hexdigest(), len(paragraphs), dict(fates))._asdict()
-            text = as_chars(json.dumps([paragraphs, documents], ensure_ascii=False).encode(errors="replace"))
-            store.write_group(name, {"text": text, **_fingerprints(paragraphs)}, summary)
+            plain = folded(paragraphs)
+            text = as_chars(
+                json.dumps([paragraphs, plain, documents], ensure_ascii=False).encode(errors="replace")
+            )
+            store.write_group(name, {"text": text, **_fingerprints(plain)}, summary)
         results.append((Extracted(**summary), bool(earlier)))
     return results
 
 
-def read_shard(store: Store, name: str) -> tuple[list[str], list[tuple[str, int]]]:
-    paragraphs, documents = json.loads(to_text(store.read(f"{name}/text")))
-    return paragraphs, documents
+def read_shard(store: Store, name: str) -> tuple[list[str], list[str], list[tuple[str, int]]]:
+    """The paragraphs, the same folded, and the documents."""
+    paragraphs, plain, documents = json.loads(to_text(store.read(f"{name}/text")))
+    return paragraphs, plain, documents

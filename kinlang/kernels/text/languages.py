@@ -8,22 +8,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import regex
 from scipy import sparse
 
 from kinlang.kernels.arrays import Doubles, Flags, Floats, Longs, Words
+from kinlang.kernels.jit import hot, kernel
 from kinlang.kernels.text.strings import code_points
 from kinlang.kernels.transfer.candidates import list_grams
 
 BUCKETS = 1 << 21
 LEAST_COVERAGE = 0.5  # of what the sample covers of itself
-SEED_SHARE, ITERATIONS, SMOOTHING, LOUDEST = 0.1, 6, 1.0, 4.0
+SEED_SHARE, ITERATIONS, SMOOTHING, LOUDEST = 0.1, 6, 1.0, 55.0
 # Text on another subject still has the language's commonest words. Another language has under this share.
 COMMON_WORDS, LEAST_OVERLAP = 100, 0.6
 LEAST_OVERLAP_OF_ALL = 0.2  # as a share of those words in the sample itself
 GROUP_DEPTH, FEWEST_TO_DIVIDE = 4, 30
-
-_WORD = regex.compile(r"[\p{L}\p{M}]+")
 
 
 class Language(NamedTuple):
@@ -40,45 +38,73 @@ class Language(NamedTuple):
 def _count(paragraphs: Sequence[str]) -> tuple[sparse.csr_array, sparse.csr_array]:
     """The counts of (paragraphs, words) and of (words, BUCKETS)."""
     number: dict[str, int] = {}
-    rows = [[number.setdefault(word, len(number)) for word in _WORD.findall(text)] for text in paragraphs]
+    rows = [[number.setdefault(word, len(number)) for word in text.split()] for text in paragraphs]
     tokens = np.array([word for row in rows for word in row], np.int64)
     words = (np.ones(len(tokens)), tokens, np.cumsum([0, *map(len, rows)]))
-    letters = Words(
-        code_points("".join(number)).astype(np.int32), np.cumsum([0, *map(len, number)], dtype="i4")
-    )
+    spellings = ["0" if word[0].isdigit() else word for word in number]
+    start = np.cumsum([0, *map(len, spellings)], dtype=np.int32)
+    letters = Words(code_points("".join(spellings)).astype(np.int32), start)
     bucket, word = list_grams(letters, BUCKETS)
     grams = (np.ones(len(word)), bucket, np.searchsorted(word, np.arange(len(number) + 1)))
     return sparse.csr_array(words, (len(rows), len(number))), sparse.csr_array(grams, (len(number), BUCKETS))
 
 
-def _log_odds(foreign: Doubles, own: Doubles, share: float) -> Doubles:
-    return np.clip(np.log((foreign / share + SMOOTHING) / (own / (1 - share) + SMOOTHING)), -LOUDEST, LOUDEST)
+@hot
+def _ratio(foreign: float, own: float, share: float) -> float:
+    return min(max((foreign / share + SMOOTHING) / (own / (1 - share) + SMOOTHING), 1 / LOUDEST), LOUDEST)
 
 
-def _divide(counts: sparse.csr_array, is_foreign: Flags, known: Doubles) -> Flags:
-    """Grow the seeds among (paragraphs, n-grams) counts. Each paragraph is judged without its own."""
-    cells = counts.tocoo()
+@kernel
+def _log_odds(foreign: Doubles, own: Doubles) -> Floats:
+    share, odds = foreign.sum() / (foreign.sum() + own.sum()), np.empty(len(own), np.float32)
+    for gram in range(len(odds)):
+        odds[gram] = np.log(_ratio(foreign[gram], own[gram], share))
+    return odds
+
+
+@kernel
+def _grow(start: Longs, gram: Longs, count: Doubles, own: Doubles, wanted: Flags) -> Flags:
+    """All begin in `own`. Those `wanted` move, and then each paragraph is judged without its own counts."""
+    foreign, is_foreign, total, moved = np.zeros_like(own), np.zeros_like(wanted), own.sum(), 0.0
     for _ in range(ITERATIONS):
-        foreign, own = is_foreign @ counts, known + ~is_foreign @ counts
-        if not 0 < (share := foreign.sum() / (foreign.sum() + own.sum())) < 1:
+        changed = np.flatnonzero(wanted != is_foreign)
+        for paragraph in changed:
+            is_foreign[paragraph], sign = wanted[paragraph], 1 if wanted[paragraph] else -1
+            for at in range(start[paragraph], start[paragraph + 1]):
+                foreign[gram[at]] += sign * count[at]
+                own[gram[at]] -= sign * count[at]
+                moved += sign * count[at]
+        if not len(changed) or not 0 < moved < total:
             break
-        held = cells.data * is_foreign[cells.row]
-        odds = _log_odds(foreign[cells.col] - held, own[cells.col] - (cells.data - held), share)
-        is_foreign = np.bincount(cells.row, cells.data * odds, len(is_foreign)) > 0
-    return is_foreign
+        for paragraph, was_foreign in enumerate(is_foreign):
+            odds = 0.0
+            for at in range(start[paragraph], start[paragraph + 1]):
+                held = count[at] * was_foreign
+                ratio = _ratio(foreign[gram[at]] - held, own[gram[at]] - count[at] + held, moved / total)
+                odds += count[at] * np.log(np.float32(ratio))
+            wanted[paragraph] = odds > 0
+    return wanted
+
+
+def _divide(counts: sparse.csr_array, is_foreign: Flags, known: Doubles | None = None) -> Flags:
+    """Grow the seeds among (paragraphs, n-grams) counts."""
+    own = counts.sum(axis=0) if known is None else counts.sum(axis=0) + known
+    return _grow(
+        counts.indptr.astype(np.int64), counts.indices.astype(np.int64), counts.data, own, is_foreign.copy()
+    )
 
 
 def _groups(counts: sparse.csr_array, likeness: Doubles, members: Longs, depth: int) -> list[Longs]:
     if not depth or len(members) < FEWEST_TO_DIVIDE:
         return [members] if len(members) else []
     own = likeness[members]
-    is_lower = _divide(counts[members], own <= np.median(own), np.zeros(BUCKETS))
+    is_lower = _divide(counts[members], own <= np.median(own))
     halves = members[is_lower], members[~is_lower]
     return [group for half in halves for group in _groups(counts, likeness, half, depth - 1)]
 
 
 def fit_language(sample: Sequence[str], crawl: Sequence[str]) -> Language:
-    """Both are paragraphs in lower case. Those of the crawl are distinct, and in random order."""
+    """Both are paragraphs of words and spaces alone. Those of the crawl are distinct, and in random order."""
     words, grams = _count([*sample, *crawl])
     usual, words = words[: len(sample)].sum(axis=0), words[len(sample) :]
     known = usual @ grams
@@ -89,7 +115,9 @@ def fit_language(sample: Sequence[str], crawl: Sequence[str]) -> Language:
         return language
     # The seeds are full of words that the crawl has often and the sample seldom.
     surplus = np.log((usual + 1) / ((words > 0).sum(axis=0) * usual.sum() / words.sum() + 1))
-    likeness, counts = words @ surplus / np.sqrt(words.sum(axis=1) + 1), words @ grams
+    used = np.flatnonzero(grams.sum(axis=0))
+    likeness, counts = words @ surplus / np.sqrt(words.sum(axis=1) + 1), words @ grams[:, used]
+    known = known[used]
     is_foreign = _divide(counts, likeness <= np.quantile(likeness, SEED_SHARE), known)
 
     # What is unlike the sample may be its language on another subject, so each group of it is checked.
@@ -106,8 +134,6 @@ def fit_language(sample: Sequence[str], crawl: Sequence[str]) -> Language:
     # And in a crawl that is nearly all foreign, so is much of the rest.
     for group in _groups(counts, likeness, own, GROUP_DEPTH):
         is_foreign[group] = len(group) >= FEWEST_TO_DIVIDE and overlap(group) <= floor
-    if not is_foreign.any():
-        return language
-    foreign, native = is_foreign @ counts, known + ~is_foreign @ counts
-    odds = _log_odds(foreign, native, foreign.sum() / (foreign.sum() + native.sum()))
-    return language._replace(foreign_odds=odds.astype(np.float32))
+    if is_foreign.any():
+        language.foreign_odds[used] = _log_odds(is_foreign @ counts, known + ~is_foreign @ counts)
+    return language
