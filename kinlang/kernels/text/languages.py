@@ -68,9 +68,9 @@ def _grow(start: Longs, gram: Longs, count: Doubles, own: Doubles, wanted: Flags
     foreign, is_foreign, total, moved = np.zeros_like(own), np.zeros_like(wanted), own.sum(), 0.0
     for _ in range(ITERATIONS):
         changed = np.flatnonzero(wanted != is_foreign)
-        for paragraph in changed:
-            is_foreign[paragraph], sign = wanted[paragraph], 1 if wanted[paragraph] else -1
-            for at in range(start[paragraph], start[paragraph + 1]):
+        for mover in changed:
+            is_foreign[mover], sign = wanted[mover], 1 if wanted[mover] else -1
+            for at in range(start[mover], start[mover + 1]):
                 foreign[gram[at]] += sign * count[at]
                 own[gram[at]] -= sign * count[at]
                 moved += sign * count[at]
