@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
+from typing import Any, get_args
 
 MOST_PROBLEMS_SHOWN = 200
 # A password may hold a slash or an at sign, as AWS's secret keys do.
@@ -43,6 +44,12 @@ def raise_problems(source: str, problems: Sequence[tuple[int, str]]) -> None:
     if (hidden := len(lines) - MOST_PROBLEMS_SHOWN) > 0:
         lines[MOST_PROBLEMS_SHOWN:] = [f"... and {hidden:,} more"]
     raise KinlangError("\n".join(lines))
+
+
+def check_choice(option: str, value: object, choices: Any) -> None:
+    """`choices` is a Literal type."""
+    if value not in get_args(choices):
+        raise KinlangError(f"--{option} must be one of {', '.join(get_args(choices))}, not {value!r}")
 
 
 def some_of(items: Sequence[object], most: int = 10) -> str:

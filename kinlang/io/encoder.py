@@ -81,7 +81,7 @@ class Encoder:
         self._model, self.device = (_quantised(model) if choice.quantise else model).eval().to(device), device
         positions = getattr(config, "max_position_embeddings", LONGEST_WINDOW + 2) - 2
         self._window = min(LONGEST_WINDOW, self._tokeniser.model_max_length, positions)
-        self.width = self._pool(*self._windows([["a"]]), np.array([0, 1])).shape[1]
+        self._pool(*self._windows([["a"]]), np.array([0, 1]))  # A model that cannot encode text fails here.
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> Floats:
         """(words, width) the mean of each word's pieces."""

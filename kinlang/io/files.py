@@ -36,6 +36,18 @@ class PassingFault(KinlangError):
     """A failure of storage that may end by itself."""
 
 
+def _is_remote(error: Exception) -> bool:
+    return type(error).__module__.startswith(_STORAGE_CLIENTS)
+
+
+def is_storage_fault(error: Exception) -> bool:
+    """Whether the storage is to blame, and not what a file holds."""
+    is_refusal = isinstance(error, ConnectionError | TimeoutError | PermissionError | FileNotFoundError)
+    return (
+        is_refusal or _is_remote(error) or isinstance(error, PassingFault) or bool(getattr(error, "errno", 0))
+    )
+
+
 @contextmanager
 def explained(action: str, location: Location) -> Iterator[None]:
     """Turn a failure of the file system into an error for the user, without its cause's unredacted text."""
@@ -44,8 +56,7 @@ def explained(action: str, location: Location) -> Iterator[None]:
     except FileNotFoundError:
         raise KinlangError(f"cannot {action} {location}: no such file or folder") from None
     except Exception as error:
-        is_remote = type(error).__module__.startswith(_STORAGE_CLIENTS)
-        if not is_remote and not isinstance(error, (OSError, *_DAMAGED_ARCHIVE)):
+        if not (is_remote := _is_remote(error)) and not isinstance(error, (OSError, *_DAMAGED_ARCHIVE)):
             raise
         code, cause = getattr(error, "errno", None), getattr(error, "strerror", None) or error
         if code in (errno.ENOSPC, errno.EDQUOT):

@@ -84,13 +84,13 @@ class Store:
         overwrite: bool = False,
         disposable: bool = False,
         within: "Store | None" = None,
-        check_workers: Callable[[Callable[[], None]], None] = lambda check: None,
+        check: Callable[[Callable[[], None]], None] = lambda reach: None,
     ) -> Iterator["Store"]:
         """The store for a job: new, or the one that the same job began. None is a store in memory.
 
         No other job can claim it, or the store that it lies `within`, until the context ends. A `disposable`
-        store is only a step towards a result, so another job's is replaced unasked. `check_workers` is
-        given a test of whether the store can be reached, before anything in it changes.
+        store is only a step towards a result, so another job's is replaced unasked. `check` runs under
+        the lock, before anything changes, and is given a test of whether a worker can reach the store.
         """
         if location is None:
             yield cls("memory", zarr.create_group(MemoryStore(), attributes={"kinlang": _fresh_record(job)}))
@@ -101,7 +101,7 @@ class Store:
             return
         try:
             with hold_lease(within.address if within else _address(location)) as lease:
-                check_workers(lease.check)
+                check(lease.check)
                 yield cls._begin(location, job, overwrite, disposable, lease)
         finally:
             if "://" not in str(location) and (is_new or disposable):

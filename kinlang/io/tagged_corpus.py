@@ -136,7 +136,7 @@ def finish_corpus(store: Store, tagger: Tagger, summaries: Sequence[ShardSummary
             "The store must be at a path or URL that all the workers share."
         )
     store.delete(*(f"shards/{name}" for name in present - wanted))
-    shards = [summary._asdict() for summary in sorted(summaries)]
+    shards = [summary._asdict() for summary in summaries]
     store.finish(shards=shards, suffixes=tagger.suffixes, **describe_tagset(tagger.tagset))
 
 

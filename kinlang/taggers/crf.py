@@ -83,8 +83,10 @@ def fit_crf(
         (np.arange(border), int(np.clip(GUESSED_TOKENS // max(guessed, 1), 2, EPOCHS))),
         (np.arange(border, len(sentence_start) - 1), EPOCHS),
     ):
+        if not len(sentences):
+            continue
         for array in weights, pairs, bias[: len(tags)]:
-            array *= GUESS_TRUST if len(sentences) else 1
+            array *= GUESS_TRUST
         squares = [np.full(len(array), DAMPING, np.float32) for array in (weights, bias, pairs)]
         model = Learning(weights, squares[0], bias, squares[1], pairs, squares[2], parts, after, before, pace)
         for epoch in range(epochs):

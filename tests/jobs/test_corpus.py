@@ -207,3 +207,26 @@ def test_a_missing_extra_is_named():
         [sys.executable, "-c", program, "corpus", "a", "-o", "b"], capture_output=True, text=True
     )
     assert "needs rensa. In kinlang's folder, run: pip install '.[corpus]'" in done.stderr
+
+
+def test_files_put_at_the_output_during_the_job_are_kept(write, tmp_path, monkeypatch):
+    from kinlang.jobs.corpus import run
+
+    clean = run._clean
+    monkeypatch.setattr(run, "_clean", lambda *given: write("mine", "out/notes.md") and clean(*given))
+    with pytest.raises(KinlangError, match="exists and is not a corpus"):
+        kinlang.corpus(write(page([FIRST, SECOND]), "page.html"), tmp_path / "out")
+    assert (tmp_path / "out/notes.md").read_text() == "mine"
+
+
+def test_a_file_that_cannot_be_read_is_not_a_broken_page(write, tmp_path, monkeypatch):
+    from kinlang.io.web import pages
+
+    def refuse(*_):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(pages, "_warc_pages", refuse)
+    with pytest.raises(KinlangError, match=r"cannot read .*pages\.warc: Permission denied"):
+        kinlang.corpus(
+            write(warc([("http://a.example/", page([FIRST]))], False), "pages.warc"), tmp_path / "out"
+        )

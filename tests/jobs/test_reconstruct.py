@@ -128,3 +128,20 @@ def test_bad_options_leave_the_last_result(run_of, options, message):
 )
 def test_every_set_gets_a_form(run_of, rows):
     assert kinlang.reconstruct(run_of(*rows), sets="SET")["PROTOFORM"].str.len().min() > 0
+
+
+def test_a_run_that_was_replaced_meanwhile_keeps_its_reconstruction(run_of, monkeypatch):
+    from kinlang.jobs.reconstruction import run as job
+
+    store, opening = run_of("A|hand|lima|1", "B|hand|rima|1"), job.open_driver
+
+    def replace_the_run(launch):
+        monkeypatch.undo()
+        kinlang.cognates(frame("A|eye|mata", "B|eye|mata"), output=store, overwrite=True)
+        kinlang.reconstruct(store)
+        return opening(launch)
+
+    monkeypatch.setattr(job, "open_driver", replace_the_run)
+    with pytest.raises(kinlang.KinlangError, match="another job replaced"):
+        kinlang.reconstruct(store, sets="SET")
+    assert kinlang.open_run(store).words()["PROTOFORM"].tolist() == ["mata", "mata"]

@@ -39,12 +39,17 @@ class CorpusFile:
             )
 
     @contextmanager
-    def open(self) -> Iterator["Reader"]:
+    def stream(self) -> Iterator[Any]:
         self.check()
         with (
             explained("read", self.name),
             self.filesystem.open(self.path, compression=self.compression) as file,
         ):
+            yield file
+
+    @contextmanager
+    def open(self) -> Iterator["Reader"]:
+        with self.stream() as file:
             yield Reader(file)
 
     def line_at(self, offset: int) -> int:

@@ -1,9 +1,9 @@
 """How to read a corpus. The command line imports this, so it stays light."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, check_choice
 
 Format = Literal["auto", "lines", "text", "wrapped", "documents", "conllu", "vertical", "word_tag", "ssf"]
 FIELDS = (
@@ -31,8 +31,7 @@ class Reading:
     shard_size: int = 1 << 24  # bytes of uncompressed text
 
     def __post_init__(self) -> None:
-        if self.format not in get_args(Format):
-            raise KinlangError(f"--format must be one of {', '.join(get_args(Format))}, not {self.format!r}")
+        check_choice("format", self.format, Format)
         if self.fields is not None and (
             "form" not in self.field_names or not set(self.field_names) <= set(FIELDS)
         ):

@@ -11,7 +11,7 @@ from kinlang.io.corpora.files import CorpusFile
 from kinlang.io.corpora.formats import detect
 from kinlang.io.corpora.options import Reading
 from kinlang.io.corpora.passages import BYTE_ORDER_MARK
-from kinlang.io.files import PassingFault, explained, suffix_of
+from kinlang.io.files import PassingFault, is_storage_fault, suffix_of
 
 LARGEST_PAGE = 10_000_000  # bytes; a larger one counts as broken
 TEXT_PAGE = 1 << 16  # Plain text is taken about so many bytes at a time.
@@ -27,23 +27,15 @@ class Page(NamedTuple):
 
 def read_pages(file: CorpusFile, name: str) -> Iterator[Page]:
     """A file that is damaged part way gives its pages up to there, and then a broken one."""
-    file.check()
-    with explained("read", file.name):
-        raw = file.filesystem.open(file.path, compression=file.compression)
-    with raw:
+    with file.stream() as raw:
         try:
-            with explained("read", file.name):
-                stream = io.BufferedReader(raw, TEXT_PAGE)
-                for page in _reader(file, stream.peek(1024))(stream, name):
-                    is_too_large = len(page.content) > LARGEST_PAGE
-                    yield (
-                        Page(page.source, "broken")
-                        if is_too_large
-                        else page._replace(source=without_login(page.source))
-                    )
-        except PassingFault:
-            raise
+            stream = io.BufferedReader(raw, TEXT_PAGE)
+            for source, markup, content in _reader(file, stream.peek(1024))(stream, name):
+                page = Page(without_login(source), markup, content)
+                yield Page(page.source, "broken") if len(content) > LARGEST_PAGE else page
         except Exception as error:  # Each library has its own for a file that it cannot parse.
+            if is_storage_fault(error):
+                raise
             log.warning("%s is damaged, and the rest of it is skipped: %s", file.name, str(error)[:200])
             yield Page(name, "broken")
 

@@ -1,9 +1,9 @@
 """The options that decide a cognate run's result. The command line imports this, so it stays light."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, check_choice
 
 Method = Literal["auto", "parsim", "hk10", "combined"]
 Start = Literal["classes", "paper"]
@@ -21,11 +21,8 @@ class Options:
     known: str | None = None
 
     def __post_init__(self) -> None:
-        for name, choices in ("method", get_args(Method)), ("start", get_args(Start)):
-            if getattr(self, name) not in choices:
-                raise KinlangError(
-                    f"--{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}"
-                )
+        check_choice("method", self.method, Method)
+        check_choice("start", self.start, Start)
         if self.known is not None and self.method != "auto":
             raise KinlangError("--known works only with --method auto")
         if self.iterations < 0:

@@ -17,6 +17,7 @@ from kinlang.io.corpora.shards import TYPICAL_COMPRESSION
 from kinlang.io.store import Arrays, Store
 from kinlang.io.web.extraction import paragraphs_of
 from kinlang.io.web.pages import Page, read_pages
+from kinlang.kernels.text.characters import UNSEEN
 from kinlang.kernels.text.duplicates import BANDS, ROWS, summarise
 from kinlang.kernels.text.strings import as_chars, to_text
 
@@ -24,7 +25,7 @@ SHARD_SIZE = 1 << 22  # bytes of pages
 MOST_STRIPES = 16  # Each task on a large file reads all of it, and extracts its own shards.
 
 _PUNCTUATION = regex.compile(r"[^\p{L}\p{M}\p{N}\n ]+")
-_UNSEEN = regex.compile(r"\p{Cf}")
+_UNSEEN = regex.compile(UNSEEN)
 
 
 class Stripe(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from kinlang.errors import KinlangError, log, without_login
+from kinlang.errors import KinlangError, without_login
 from kinlang.io.corpora.files import CorpusFile, document_names, find_files
 from kinlang.io.corpora.options import Reading
 from kinlang.io.files import (
@@ -28,6 +28,7 @@ from kinlang.jobs.corpus.extracting import SHARD_SIZE, Extracted, extract_pages,
 from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.launch import Launch
 from kinlang.jobs.progress import Progress
+from kinlang.jobs.shards import run_shards
 from kinlang.jobs.survey import RawText
 from kinlang.jobs.tagging.corpus import Paths, as_paths, check_reach
 from kinlang.kernels.text.strings import to_list
@@ -63,23 +64,16 @@ def corpus(
         own = None if sample is None else _read_sample(sample, driver)
         stripes = plan_stripes(list(zip(files, names, strict=True)), shard_size, driver.threads)
         # Each shard is checked against its own pages, so any earlier run's work may be taken up.
-        claim = Store.claim(
-            f"{output}.partial.zarr", Job("pages", {}, "any"), check_workers=driver.check_workers
-        )
+        claim = Store.claim(f"{output}.partial.zarr", Job("pages", {}, "any"), check=driver.check_workers)
         with claim as store, Progress(len(stripes) + 1, progress) as bar:
-            results: list[tuple[Extracted, bool]] = []
-            done = iter(range(1, len(stripes) + 1))
-
-            def report(found: list[tuple[Extracted, bool]]) -> None:
-                results.extend(found)
-                bar.show("Extracting the text", next(done))
-
-            driver.map_each(extract_pages, stripes, (store, shard_size), report)
-            if kept := sum(was_done for _, was_done in results):
-                log.info("Resumed %s: %d of %d shards were done", store.name, kept, len(results))
+            task = extract_pages, stripes, (store, shard_size)
+            shards = run_shards(*task, driver, store, lambda done, _: bar.show("Extracting the text", done))
             bar.show("Removing copies and other languages", len(stripes))
-            shards = sorted(shard for shard, _ in results)
-            written = _clean([shard for shard in shards if shard.paragraphs], own, store, output, driver)
+            folder = f"{store.address}/parts.partial"
+            if written := _clean([shard for shard in shards if shard.paragraphs], own, store, folder, driver):
+                _check_output(output, files, overwrite)  # Something may have been put there since.
+                _write_frequencies(written, output)
+                _publish(folder, output)
             store.remove()
     if written is None:
         raise KinlangError(f"no page of {without_login(str(as_paths(sources)[0]))} has any text")
@@ -119,12 +113,12 @@ def _read_sample(sample: Paths, driver: Driver) -> list[str]:
 
 
 def _clean(
-    shards: Sequence[Extracted], sample: Sequence[str] | None, store: Store, output: str, driver: Driver
+    shards: Sequence[Extracted], sample: Sequence[str] | None, store: Store, folder: str, driver: Driver
 ) -> Written | None:
     if not shards:
         return None
     language = None if sample is None else learn_language(sample, shards, store, driver)
-    verdicts, folder = find_copies(shards, store, driver), f"{store.address}/parts.partial"
+    verdicts = find_copies(shards, store, driver)
     _remove(folder)
     batches = [
         [verdicts[at] for at in batch] for batch in driver.plan([shard.paragraphs for shard in shards])
@@ -132,12 +126,14 @@ def _clean(
     written = driver.map_reduce(write_parts, driver.hold(batches), (store, language, folder))
     if not written.paragraphs["kept"]:
         raise KinlangError("no paragraph is in the language of the sample")
+    return written
+
+
+def _write_frequencies(written: Written, output: str) -> None:
     counts = zip(to_list(written.frequencies.forms), written.frequencies.counts.tolist(), strict=True)
     ranked = sorted((-count, word) for word, count in counts if word[0].isalpha())
     lines = ["word\tcount\n", *(f"{word}\t{-count}\n" for count, word in ranked)]
     write_bytes(frequency_list_of(output), "".join(lines).encode())
-    _publish(folder, output)
-    return written
 
 
 def _remove(folder: str) -> None:

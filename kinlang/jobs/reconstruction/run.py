@@ -64,10 +64,13 @@ def reconstruct_run(
     chosen = 0 if node is None else find_node(tree, node)
     sets = run.store.read("sets/id").astype(np.int64) if column is None else numbered_sets_in(words, column)
     job = Job(KIND, {"sets": column, "iterations": iterations}, digest([list(map(str, sets.tolist()))]))
-    claim = Store.claim(location_in(run.store), job, disposable=True, within=run.store)
-    with open_driver(launch) as driver, Progress(iterations + 1, progress) as bar, claim as store:
+
+    def check_unchanged(_: object) -> None:
         if Store.open(location).record != run.store.record:
             raise KinlangError(f"another job replaced {location} while this one was starting")
+
+    claim = Store.claim(location_in(run.store), job, disposable=True, within=run.store, check=check_unchanged)
+    with open_driver(launch) as driver, Progress(iterations + 1, progress) as bar, claim as store:
         # Every node's forms are stored, so another node needs no new work.
         if not store.complete:
             _fit(words, sets, tree, iterations, driver, store, bar)

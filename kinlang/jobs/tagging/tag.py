@@ -29,6 +29,7 @@ from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.export import format_of, write_corpus
 from kinlang.jobs.launch import Launch
 from kinlang.jobs.progress import Progress
+from kinlang.jobs.shards import run_shards
 from kinlang.jobs.tagging.corpus import Paths, as_paths, plan_corpus, report_skipped
 from kinlang.jobs.tagging.frames import lazy_frame, whole_frame
 from kinlang.jobs.tagging.sentences import Sentences, tag_sentences
@@ -133,20 +134,16 @@ def tag_shards(assignment: Assignment, target: Target) -> list[tuple[ShardSummar
 
 
 def _tag_all(driver: Driver, tasks: Sequence[Assignment], target: Target, progress: bool) -> None:
-    results: list[tuple[ShardSummary, bool]] = []
-    done = tokens = 0
+    tokens = 0
     with Progress(len(tasks), progress) as bar:
 
-        def report(of_task: list[tuple[ShardSummary, bool]]) -> None:
-            nonlocal done, tokens
-            results.extend(of_task)
-            done, tokens = done + 1, tokens + sum(summary.tokens for summary, _ in of_task)
-            bar.show(f"{tokens:,} tokens tagged", done=done)
+        def show(done: int, latest: list[ShardSummary]) -> None:
+            nonlocal tokens
+            tokens += sum(summary.tokens for summary in latest)
+            bar.show(f"{tokens:,} tokens tagged", done)
 
-        driver.map_each(tag_shards, tasks, target, report)
-    if kept := sum(was_done for _, was_done in results):
-        log.info("Resumed %s: %d of %d shards were done", target.store.name, kept, len(results))
-    finish_corpus(target.store, loaded(target.model), [summary for summary, _ in results])
+        summaries = run_shards(tag_shards, tasks, target, driver, target.store, show)
+    finish_corpus(target.store, loaded(target.model), summaries)
 
 
 def tag_corpus(
@@ -178,9 +175,7 @@ def tag_corpus(
         tasks = plan_corpus(files, reading, driver)
         if isinstance(tagger.origin, Store):
             driver.check_workers(tagger.check)
-        with Store.claim(
-            location, job, overwrite, bool(text_format), check_workers=driver.check_workers
-        ) as store:
+        with Store.claim(location, job, overwrite, bool(text_format), check=driver.check_workers) as store:
             if store.complete:
                 log.info("%s already holds this job's result", store.name)
             else:

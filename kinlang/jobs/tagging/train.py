@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import Any
 
-from kinlang.errors import KinlangError, log
+from kinlang.errors import KinlangError, check_choice, log
 from kinlang.io.corpora.options import Format, Reading
 from kinlang.io.files import Location, suffix_of
 from kinlang.io.store import Job, Store
@@ -48,8 +48,7 @@ def train(
     sentences of (word, tag) pairs. The other arguments are the options of `kinlang train`.
     """
     reading = Reading(format, fields, skip_invalid, shard_size)
-    if method not in get_args(Method):
-        raise KinlangError(f"--method must be one of {', '.join(get_args(Method))}, not {method!r}")
+    check_choice("method", method, Method)
     learn = learned_columns(learn)
     given: list[Any] = as_paths(corpus)  # type: ignore[arg-type]
     if isinstance(given[0], str | os.PathLike) and (tnt_files := _tnt_files(given)):

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, check_choice
 
 Method = Literal["auto", "neighbours", "morphology", "lexicon", "corpus", "encoder"]
 Device = Literal["auto", "cpu", "cuda", "mps"]
@@ -31,11 +31,8 @@ class Options:
     device: Device = "auto"
 
     def __post_init__(self) -> None:
-        for name, choices in ("method", get_args(Method)), ("device", get_args(Device)):
-            if getattr(self, name) not in choices:
-                raise KinlangError(
-                    f"--{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}"
-                )
+        check_choice("method", self.method, Method)
+        check_choice("device", self.device, Device)
         if not 1 <= self.budget <= LARGEST_BUDGET:
             raise KinlangError(f"--budget must be from 1 to {LARGEST_BUDGET:,} words")
         for name in "encoder", "layer", "quantise", "device":

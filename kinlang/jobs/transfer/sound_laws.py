@@ -169,4 +169,5 @@ def match(forms: Sequence[str], counts: sparse.csr_array, text: Text, driver: Dr
         laws = Laws(edit_tables(prior, weights), words.bigrams)
         changes = driver.map_reduce(count_changes, words.batches[:LEARNING_TASKS], laws)
         weights = fit_laws(prior, weights, changes.edits, SWEEPS)
-    return Matches(*(comparison.tags(edit_tables(prior, weights)) for comparison in (words, stems, endings)))
+    tables = edit_tables(prior, weights)
+    return Matches(*(comparison.tags(tables) for comparison in (words, stems, endings)))
