@@ -10,7 +10,7 @@ import numba
 import numpy as np
 
 from benchmarks.measure import data_folder, heading, row
-from kinlang.io.wordlist import read_wordlist
+from kinlang.io.wordlists.reading import read_wordlist
 from kinlang.jobs.cognates.lexicon import encode
 from kinlang.jobs.cognates.priors import prior_for
 from kinlang.kernels.lanes import WIDTH, largest, spread

@@ -82,6 +82,18 @@ def tiny_encoder(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = "chromium", "chromium-browser", "google-chrome"
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
 @pytest.fixture
 def copy_of_run(finished_run, tmp_path):
     return shutil.copytree(finished_run, tmp_path / "copy.zarr")

@@ -1,5 +1,9 @@
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +41,25 @@ def assert_same_store(first, second):
     assert arrays[0].keys() == arrays[1].keys()
     for path, values in arrays[0].items():
         np.testing.assert_array_equal(values, arrays[1][path], err_msg=path)
+
+
+class _FilesOnly(SimpleHTTPRequestHandler):
+    def list_directory(self, path):
+        self.send_error(404)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def served(folder):
+    """The URL of a folder, on a server that lists no folders."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_FilesOnly, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 class Killed(Exception):

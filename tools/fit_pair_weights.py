@@ -9,7 +9,6 @@ every morpheme of a compound be shared, where the others ask for one root.
 
 import logging
 import sys
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -19,8 +18,9 @@ import numpy as np
 import kinlang
 from benchmarks.wordlists import LISTS, tree_of
 from kinlang.io.store import Job, Store
-from kinlang.io.trees import read_trees
-from kinlang.io.wordlist import number_sets, read_wordlist
+from kinlang.io.wordlists.reading import read_wordlist
+from kinlang.io.wordlists.trees import read_family
+from kinlang.io.wordlists.wordlist import number_sets
 from kinlang.jobs.cognates import auto
 from kinlang.jobs.cognates.lexicon import encode
 from kinlang.jobs.cognates.options import Options
@@ -37,7 +37,6 @@ from kinlang.kernels.pairs.fit import confidence_features
 from kinlang.kernels.pairs.forms import Pairs
 from kinlang.kernels.pairs.judging import context_features
 from kinlang.kernels.pairs.traits import TRAITS
-from kinlang.linguistics.placement import fit_tree
 
 DEV = ("austronesian-210-20", "bai-110-09", "indoeuropean-207-20", "japanese-200-10", "obugrian-110-21")
 TRAINING = {"formosan": "abvd/formosan.tsv"} | {name: f"dev/{name}.tsv" for name in DEV}
@@ -67,12 +66,9 @@ def example(path, view=VIEWS[0]):
     for names, share in zip((wordlist.doculects, wordlist.concepts), view, strict=False):
         distinct = sorted(set(names))
         kept &= np.isin(names, dice.choice(distinct, int(len(distinct) * share), replace=False))
-    fields = "lines", "doculects", "concepts", "segments", "expert_sets"
-    wordlist = replace(
-        wordlist, **{name: np.array(getattr(wordlist, name))[kept].tolist() for name in fields}
-    )
+    wordlist = wordlist.keeping(kept.tolist())
     lexicon, tree = encode(wordlist), view[2] and tree_of(path)
-    given = fit_tree(read_trees(tree), lexicon.doculects, wordlist.glottocodes, path) if tree else None
+    given = read_family(tree, wordlist.identities)[0] if tree else None
     with Store.claim(None, Job("cognates", {}, "")) as store:
         tree, decoded, _ = run_parsim(lexicon, given, Options(), DRIVER, store, Progress(0, False))
     expert = number_sets(wordlist.concepts, wordlist.expert_sets)

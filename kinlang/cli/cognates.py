@@ -9,10 +9,12 @@ from kinlang.jobs.launch import Launch
 
 SHOWN_DOUBTS = 10
 
+LeftOut = Annotated[list[str] | None, typer.Option(metavar="NAME...", help="Leave these out.")]
+
 
 def cognates(
     wordlist: Annotated[
-        str, typer.Argument(metavar="WORDLIST", help="A TSV, CSV or Excel file, or a CLDF Wordlist.")
+        str, typer.Argument(metavar="WORDLIST", help="A TSV, CSV or Excel file, or a CLDF Wordlist's folder.")
     ],
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="RUN.zarr", help="The store to write, or to resume.")
@@ -30,6 +32,17 @@ def cognates(
             metavar="COLUMN", help="Keep this column's sets, learn from them, and place the other words."
         ),
     ] = None,
+    clade: Annotated[
+        str | None,
+        typer.Option(metavar="LABEL", help="Take only this clade of the tree: a label, a glottocode or A,B."),
+    ] = None,
+    languages: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME...", help="Take only these: names, IDs, glottocodes, 'Proto*' or @FILE."),
+    ] = None,
+    without_languages: LeftOut = None,
+    concepts: Annotated[list[str] | None, typer.Option(metavar="NAME...", help="Take only these.")] = None,
+    without_concepts: LeftOut = None,
     start: Annotated[
         Start, typer.Option(help="Start EM from sound classes, or from Hall and Klein's values.")
     ] = Options.start,
@@ -51,12 +64,19 @@ def cognates(
     overwrite: Overwrite = False,
 ) -> None:
     """Find the cognate sets of a word list."""
-    from kinlang.io.wordlist import read_wordlist
+    from kinlang.io.wordlists.reading import read_wordlist
+    from kinlang.io.wordlists.selection import Selection
     from kinlang.jobs.cognates.run import find_cognates, prepare
 
     options = Options(method, start, iterations, beam, candidates, known)
-    words = read_wordlist(wordlist, column_names(columns), encoding, sheet)
-    run = find_cognates(prepare(words, tree, options), output, Launch(workers, scheduler, cluster), overwrite)
+    selection = Selection(clade, languages, without_languages, concepts, without_concepts)
+    prepared = prepare(
+        read_wordlist(wordlist, column_names(columns), encoding, sheet), tree, options, selection
+    )
+    run, words = (
+        find_cognates(prepared, output, Launch(workers, scheduler, cluster), overwrite),
+        prepared.wordlist,
+    )
     say(
         f"{output}: {run.store.read('sets/id').max():,} cognate sets in {len(words.lines):,} words "
         f"of {len(set(words.doculects)):,} doculects and {len(set(words.concepts)):,} concepts"

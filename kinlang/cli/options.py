@@ -32,6 +32,9 @@ Columns = Annotated[
         help="Name the id, doculect, concept, form, segments, expert or glottocode column. May be repeated.",
     ),
 ]
+Sets = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="Use this column's cognate sets, not the found ones.")
+]
 ModelOutput = Annotated[str, typer.Option("--output", "-o", metavar="MODEL.zarr", help="The model to write.")]
 Learn = Annotated[
     str | None,

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from kinlang.cli.options import Cluster, Scheduler, Workers, say
+from kinlang.cli.options import Cluster, Scheduler, Sets, Workers, say
 from kinlang.jobs.cognates.options import RECONSTRUCTION_ITERATIONS
 from kinlang.jobs.launch import Launch
 
@@ -16,9 +16,7 @@ def reconstruct(
             help="The ancestor for PROTOFORM, if not the root: its label, or two doculects as A,B.",
         ),
     ] = None,
-    sets: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Use this column's sets, not the found ones.")
-    ] = None,
+    sets: Sets = None,
     iterations: Annotated[int, typer.Option(help="EM iterations.")] = RECONSTRUCTION_ITERATIONS,
     workers: Workers = None,
     scheduler: Scheduler = None,

@@ -11,7 +11,10 @@ from kinlang.errors import KinlangError
 from kinlang.io import reconstruction
 from kinlang.io.files import Location
 from kinlang.io.store import Store, Variable
-from kinlang.io.wordlist import WordList, read_sets
+from kinlang.io.tables import Columns
+from kinlang.io.wordlists.columns import name_key
+from kinlang.io.wordlists.wordlist import FIRST_LINE, WordList, numbered_sets_in, read_sets
+from kinlang.kernels.arrays import Doubles, Longs
 from kinlang.linguistics.tree import Tree
 
 if TYPE_CHECKING:
@@ -19,9 +22,6 @@ if TYPE_CHECKING:
 
 KIND = "cognates"
 FOUND_COLUMNS = ("AUTOCOGID", "AUTOCOGID_CONFIDENCE")
-
-Columns = list[tuple[str, Any]]  # names, which may repeat, with their arrays
-
 
 SCHEMA = {
     "words/header": Variable(("column",), str, "The input's column names"),
@@ -85,7 +85,7 @@ class CognateRun:
 
     def word_columns(self) -> Columns:
         """Every input column, the found sets and their confidence, and PROTOFORM if it is there."""
-        found = self.store.read("sets/id"), self.store.read("sets/confidence").astype(float).round(3)
+        found = self.store.read("sets/id"), self.confidence()
         added = dict(zip(FOUND_COLUMNS, found, strict=True))
         if ancestors := reconstruction.finished_in(self.store):
             added["PROTOFORM"] = reconstruction.protoforms(ancestors, self.tree())
@@ -101,8 +101,21 @@ class CognateRun:
         header, cells, ids, doculects, concepts, segments, expert = (
             self.store.read(f"words/{name}").tolist() for name in names
         )
-        lines = range(2, len(ids) + 2)
-        return WordList(self.store.name, header, cells, lines, ids, doculects, concepts, segments, expert, {})
+        lines, named = range(FIRST_LINE, FIRST_LINE + len(ids)), self.store.record.get("named_columns", {})
+        return WordList(
+            self.store.name, header, cells, lines, ids, doculects, concepts, segments, expert, named
+        )
+
+    def confidence(self) -> Doubles:
+        return self.store.read("sets/confidence").astype(float).round(3)
+
+    def numbered_sets(self, words: WordList, column: str | None) -> Longs:
+        """Each word's set, from 0 or else -1: those that were found, or those in a column."""
+        return (
+            self.store.read("sets/id").astype(np.int64) - 1
+            if column is None
+            else numbered_sets_in(words, column)
+        )
 
     def given_sets(self) -> list[str] | None:
         """The column that --known named."""
@@ -139,6 +152,15 @@ class CognateRun:
             raise KinlangError(f"{self.store.name} has no reconstruction. Run `kinlang reconstruct` first.")
         return store
 
+    def reconstruction_of(self, column: str | None) -> Store | None:
+        """The reconstruction, if there is one and it is of these sets."""
+        store = reconstruction.finished_in(self.store)
+        return (
+            store
+            if store and name_key(store.record["options"]["sets"] or "") == name_key(column or "")
+            else None
+        )
+
     def _by_node(self, label: str, group: str, *names: str) -> Columns:
         store = self.reconstruction()
         columns = {name: store.read(f"{group}/{name}") for name in ("node", *names)}
@@ -163,6 +185,10 @@ class CognateRun:
 
     def tree(self) -> Tree:
         return Tree(self.store.read("tree/parent"), self.store.read("tree/label").tolist())
+
+    def node_names(self) -> dict[str, str]:
+        """Glottolog's names for the labels of the tree's ancestors."""
+        return self.store.record.get("node_names", {})
 
     def sound_laws(self) -> pd.DataFrame:
         """A row for each edit that a branch is seen to make, copies included."""

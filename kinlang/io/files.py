@@ -99,6 +99,18 @@ def locate(location: Location) -> tuple[fsspec.AbstractFileSystem, str]:
     return filesystem, path
 
 
+def exists(location: Location) -> bool:
+    filesystem, path = locate(location)
+    with explained("read", location):
+        return bool(filesystem.exists(path))
+
+
+def sibling_of(location: Location, name: str) -> str:
+    """The file of this name in the same folder."""
+    text = without_query(location)
+    return text[: text.replace("\\", "/").rfind("/") + 1] + name
+
+
 def without_query(location: Location) -> str:
     """What tells a file's name and format, where a URL goes on with a signature."""
     text = os.fspath(location)

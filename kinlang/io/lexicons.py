@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from kinlang.errors import KinlangError, log, raise_problems, some_of
-from kinlang.io.columns import name_key
 from kinlang.io.files import Location
 from kinlang.io.tables import read_table
+from kinlang.io.wordlists.columns import name_key
 from kinlang.taggers.labels import EMPTY, Entry, Tag
 from kinlang.taggers.transfer.analyses import Analysis, parse_analysis
 

@@ -16,7 +16,7 @@ from zarr.core.sync import sync
 from zarr.storage import MemoryStore
 
 from kinlang import __version__
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, without_login
 from kinlang.io.draft import Draft
 from kinlang.io.files import FRESH_LISTINGS, Location, explained, locate, patiently
 from kinlang.io.lease import Lease, hold_lease
@@ -50,6 +50,12 @@ def digest(texts: Iterable[Sequence[str]]) -> str:
     for cells in texts:
         hasher.update("\0".join([str(len(cells)), *cells, ""]).encode(errors="surrogatepass"))
     return hasher.hexdigest()
+
+
+def address_digest(location: Location) -> str:
+    """Tells whether two paths are the same, without giving either away."""
+    address = _address(location)
+    return digest([[without_login(address) if "://" in address else os.path.realpath(address)]])
 
 
 class Store:

@@ -1,5 +1,6 @@
 """Tables of text cells, from delimited text and spreadsheets, with the line of every row."""
 
+import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,8 @@ LONGEST_CELL_LINES = 200
 
 # From 0 to 1, how much a row looks like the header. The first of the best rows is taken.
 HeaderScore = Callable[[Sequence[str]], float]
+Columns = list[tuple[str, Any]]  # names, which may repeat, with their cells
+Records = Iterator[tuple[int, list[str]]]  # each row with its line
 
 
 @dataclass
@@ -29,8 +32,13 @@ class Table:
 
 
 def read_table(
-    location: Location, score: HeaderScore, encoding: str = "utf-8", sheet: str | None = None
+    location: Location,
+    score: HeaderScore,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    strict: bool = False,
 ) -> Table:
+    """A `strict` file was written by a program, and so a quotation mark always opens a cell."""
     if suffix_of(location) in SPREADSHEETS:
         return _read_spreadsheet(location, score, sheet)
     lines = read_text(location, encoding).split("\n")
@@ -47,7 +55,10 @@ def read_table(
     if not best[0]:  # With no header to go by, the delimiter is the one that most lines have.
         head = lines[first : first + LAST_HEADER_LINE]
         delimiter = max(DELIMITERS + " ", key=lambda tried: sum(tried in line for line in head))
-    return _table(str(location), list(_records(lines, first, delimiter)))
+    records = (
+        _strict_records(location, lines, first, delimiter) if strict else _records(lines, first, delimiter)
+    )
+    return _table(str(location), list(records))
 
 
 def _table(source: str, records: list[tuple[int, list[str]]]) -> Table:
@@ -56,7 +67,17 @@ def _table(source: str, records: list[tuple[int, list[str]]]) -> Table:
     return Table(source, header, header_line, [row for _, row in body], [line for line, _ in body])
 
 
-def _records(lines: list[str], first: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _strict_records(location: Location, lines: list[str], first: int, delimiter: str) -> Records:
+    rows, line = csv.reader((f"{text}\n" for text in lines[first:]), delimiter=delimiter), first + 1
+    try:
+        for row in rows:
+            yield line, row
+            line = first + rows.line_num + 1
+    except csv.Error as error:
+        raise KinlangError(f"{location}, line {line}: {error}") from None
+
+
+def _records(lines: list[str], first: int, delimiter: str) -> Records:
     """The rows from the header on.
 
     `csv` cannot be used: a form may begin with a quotation mark, and would swallow the rows below

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from kinlang.errors import KinlangError
-from kinlang.io.files import Location, locate, read_bytes, write_bytes
+from kinlang.io.files import Location, exists, read_bytes, write_bytes
 from kinlang.jobs.cognates.run import cognates
 from kinlang.jobs.export import export
 from kinlang.jobs.reconstruction.run import reconstruct
@@ -34,8 +34,7 @@ def demo(output: Location = "kinlang-demo") -> Demo:
 
 def _copy_example(name: str, folder: Location) -> str:
     example, target = (files("kinlang") / "data" / name).read_bytes(), f"{folder}/{name}"
-    filesystem, path = locate(target)
-    if not filesystem.exists(path):
+    if not exists(target):
         write_bytes(target, example)
     elif read_bytes(target) != example:
         raise KinlangError(f"{target} exists and is not the demo's own file. Choose another folder with -o.")

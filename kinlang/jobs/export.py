@@ -3,28 +3,37 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from typing import TYPE_CHECKING
 
 from kinlang.errors import KinlangError
+from kinlang.io.cognate_run import KIND as COGNATES
 from kinlang.io.cognate_run import CognateRun
-from kinlang.io.files import Location, suffix_of, write_bytes, write_chunks
+from kinlang.io.files import Location, suffix_of, write_chunks
 from kinlang.io.store import Store
-from kinlang.io.tsv import write_tsv
+from kinlang.jobs.cognates.export import export_run
 
 if TYPE_CHECKING:
     from kinlang.io.tagged_corpus import TaggedCorpus
 
 # The suffixes of each format, for each kind of store.
 FORMATS = {
-    "cognates": {"tsv": [".tsv"], "newick": [".nwk", ".newick"], "laws": [], "doubts": []},
+    COGNATES: {
+        "tsv": [".tsv"],
+        "xlsx": [".xlsx"],
+        "edictor": [],
+        "lingpy": [".qlc"],
+        "cldf": [".json", ".cldf"],
+        "nexus": [".nex", ".nexus"],
+        "beast": [],
+        "newick": [".nwk", ".newick"],
+        "laws": [],
+        "doubts": [],
+    },
     "tagged corpus": {"conllu": [".conllu"], "vertical": [".vert", ".vrt"]},
     "tagger": {"tnt": [".lex", ".123"]},
 }
-TABLES = {
-    "tsv": CognateRun.word_columns,
-    "laws": CognateRun.change_columns,
-    "doubts": CognateRun.doubt_columns,
-}
+TAKE_SETS = ("edictor", "lingpy", "cldf", "nexus", "beast")
 
 
 def format_of(output: Location) -> str | None:
@@ -35,29 +44,36 @@ def format_of(output: Location) -> str | None:
     )
 
 
-def export(store: Location, output: Location, format: str | None = None) -> None:
+def export(
+    store: Location,
+    output: Location,
+    format: str | None = None,
+    *,
+    sets: str | None = None,
+    nfc: bool = False,
+) -> None:
     """Write a store as a file, in the format that the file's suffix implies unless `format` names one.
 
-    A cognate run becomes `tsv`, `newick`, `laws` or `doubts`; a tagged corpus `conllu` or `vertical`;
-    and a TnT model `tnt`.
+    A cognate run becomes `tsv`, `xlsx`, `edictor` or `lingpy`, `cldf`, `nexus`, `beast`, `newick`, `laws` or
+    `doubts`; `sets` names a column to write in place of the found sets. A tagged corpus becomes `conllu` or
+    `vertical`, normalised if `nfc` is set. A TnT model becomes `tnt`.
     """
-    source, chosen = Store.open(store), format or format_of(output)
-    if not (formats := FORMATS.get(source.record["kind"])):
+    source, chosen = Store.open(store), format.lower() if format else format_of(output)
+    if not (formats := FORMATS.get(kind := source.record["kind"])):
         raise KinlangError(f"{store} is part of another store. Export that one.")
     if chosen not in formats:
         cause = (
             f"it cannot be written as {chosen}" if chosen else f"the name {output} does not tell the format"
         )
-        choices = ", or ".join(
-            f"--format {name}" + "".join(f" ({one})" for one in suffixes[:1])
-            for name, suffixes in formats.items()
-        )
-        raise KinlangError(f"{store} is a {source.record['kind']} store, and {cause}. Use {choices}.")
+        choices = (name + "".join(f" ({one})" for one in suffixes[:1]) for name, suffixes in formats.items())
+        raise KinlangError(f"{store} is a {kind} store, and {cause}. Use --format {', '.join(choices)}.")
+    if sets is not None and chosen not in TAKE_SETS:
+        raise KinlangError(f"--sets is for the formats {', '.join(TAKE_SETS)}")
+    if nfc and kind != "tagged corpus":
+        raise KinlangError("--nfc is for a tagged corpus")
     # The tagger's modules are imported only if they are needed, since they start numba.
-    if chosen in TABLES:
-        write_tsv(output, TABLES[chosen](CognateRun(source)))
-    elif chosen == "newick":
-        write_bytes(output, f"{CognateRun(source).tree().to_newick()}\n".encode())
+    if kind == COGNATES:
+        export_run(CognateRun(source), output, chosen, sets)
     elif chosen == "tnt":
         from kinlang.io.tagger_store import load_tagger
         from kinlang.io.tnt_files import write_tnt
@@ -67,10 +83,12 @@ def export(store: Location, output: Location, format: str | None = None) -> None
     else:
         from kinlang.io.tagged_corpus import TaggedCorpus
 
-        write_corpus(TaggedCorpus(source), output, chosen)
+        write_corpus(TaggedCorpus(source), output, chosen, nfc)
 
 
-def write_corpus(corpus: TaggedCorpus, output: Location, format: str) -> None:
+def write_corpus(corpus: TaggedCorpus, output: Location, format: str, nfc: bool = False) -> None:
     from kinlang.io.corpora.writing import as_conllu, as_vertical
 
-    write_chunks(output, (chunk.data for chunk in (as_conllu if format == "conllu" else as_vertical)(corpus)))
+    chunks = (chunk.data for chunk in (as_conllu if format == "conllu" else as_vertical)(corpus))
+    normalised = (unicodedata.normalize("NFC", str(chunk, "utf-8")).encode() for chunk in chunks)
+    write_chunks(output, normalised if nfc else chunks)

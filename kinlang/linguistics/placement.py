@@ -1,30 +1,34 @@
 """Make a tree whose leaves are exactly a word list's doculects."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kinlang.errors import KinlangError, log, some_of
+from kinlang.linguistics.names import Doculect, glottocode_in, loose, with_near_miss
 from kinlang.linguistics.tree import Clade, Tree
 
-_GLOTTOCODE = re.compile(r"(?<![a-z0-9])[a-z0-9]{4}\d{4}(?![a-z0-9])")
+MOST_MISSING_SHOWN = 50
 
 
 def fit_tree(
-    trees: Iterable[Clade], doculects: Sequence[str], glottocodes: Mapping[str, str], source: str
+    trees: Iterable[Clade],
+    doculects: Sequence[Doculect],
+    source: str,
+    clade: str | None = None,
+    node_names: Mapping[str, str] = {},
 ) -> Clade:
-    """The given tree with its leaves renamed to the doculects that they match, and the rest pruned.
+    """The given tree, or one clade of it, with the doculects as its leaves and the rest pruned.
 
     Of several trees, the first that has the most doculects is taken. Trees with none but other
     doculects, such as Glottolog's other families, join it under a common root.
     """
-    options = []
+    options, matcher = [], _Matcher(doculects, source)
     for tree in trees:
-        options.append((tree, _match(tree, doculects, glottocodes, source)))
+        options.append((tree, matcher.match(tree)))
         if len(options[-1][1]) == len(doculects):
             break
     root, matched = Clade(), dict[str, Clade]()
@@ -32,106 +36,123 @@ def fit_tree(
         if not root.children or (nodes and matched.keys().isdisjoint(nodes)):
             root.children.append(tree)
             matched |= nodes
-    used = set(matched.values())
+    _report_missing(root, matched, doculects, source, "left out" if clade else "placed by their words")
+
+    # A doculect hangs as a leaf from its node, which may be an ancestor.
+    leaves = {name: Clade(name) for name in matched}
+    for name, node in reversed(matched.items()):
+        node.children.insert(0, leaves[name])
+    if clade is not None:
+        number = find_node(Tree.from_clade(root), clade, node_names, "--clade")
+        root = next(islice(root.walk(), number, None))
+    if (pruned := _prune(root, set(leaves.values()))) is None:
+        raise KinlangError(f"the word list has no doculect in the clade {clade}")
+    return pruned if pruned.children else Clade("", [pruned])
+
+
+def _report_missing(
+    root: Clade, matched: Mapping[str, Clade], doculects: Sequence[Doculect], source: str, fate: str
+) -> None:
+    used, missing = set(matched.values()), [one.name for one in doculects if one.name not in matched]
     spare = [clade.label for clade in root.walk() if clade.label and not clade.children and clade not in used]
     if not matched:
         raise KinlangError(
             f"{source}: no label matches a doculect by name or glottocode. "
-            f"The tree has {some_of(spare, 5) or 'no labels'}; the word list has {some_of(doculects, 5)}."
+            f"The tree has {some_of(spare, 5) or 'no labels'}; the word list has {some_of(missing, 5)}."
         )
-    if missing := [name for name in doculects if name not in matched]:
-        described = some_of([_with_near_miss(name, spare) for name in missing], 50)
-        log.warning(
-            "%s lacks %d of the doculects, which are placed by their words: %s",
-            source,
-            len(missing),
-            described,
-        )
-    return _prune(root, matched)
+    if missing:
+        shown = [with_near_miss(name, spare, "the tree's") for name in missing[:MOST_MISSING_SHOWN]]
+        described = some_of(shown + missing[MOST_MISSING_SHOWN:], MOST_MISSING_SHOWN)
+        log.warning("%s lacks %d of the doculects, which are %s: %s", source, len(missing), fate, described)
 
 
-def find_node(tree: Tree, name: str) -> int:
+def find_node(tree: Tree, name: str, node_names: Mapping[str, str], option: str) -> int:
     """The ancestor with this label, glottocode or Glottolog name, or the common one of `A,B`."""
-    ways: list[Callable[[str], str]] = [str, _loose, _glottocode, lambda text: _loose(text.partition("[")[0])]
+    ways: list[Callable[[str], str]] = [
+        str,
+        loose,
+        glottocode_in,
+        lambda label: loose(node_names.get(label, label).partition("[")[0]),
+    ]
+    inner = set(tree.parent.tolist())
 
-    def matches(wanted: str) -> list[int]:
-        found = (
-            [at for at, label in enumerate(tree.label) if way(label) == way(wanted) != ""] for way in ways
-        )
-        return next(filter(None, found), [])
+    def matches(wanted: str, is_alone: bool) -> list[int]:
+        found = [
+            [at for at, label in enumerate(tree.label) if way(label) == key]
+            for way in ways
+            if (key := way(wanted))
+        ]
+        # An attested ancestor is both a node and a leaf below it.
+        preferred = [[at for at in nodes if (at in inner) == is_alone] for nodes in found]
+        return next(filter(None, preferred + found), [])
 
-    nodes = []
-    for part in [name] if name in tree.label else name.split(","):
-        if len(found := matches(part)) > 1:
+    nodes, parts = [], [name] if name in (*tree.label, *node_names.values()) else name.split(",")
+    for part in parts:
+        if len(found := matches(part.strip(), len(parts) == 1)) > 1:
             raise KinlangError(
-                f"--node {part} matches {len(found)} nodes. Name two doculects below it, as A,B."
+                f"{option} {part} matches {len(found)} nodes. Name two doculects below it, as A,B."
             )
         if not found:
-            inner = [tree.label[at] for at in sorted(set(tree.parent[1:].tolist())) if tree.label[at]]
+            known = [*tree.label, *(node_names[label] for label in tree.label if label in node_names)]
+            hinted = with_near_miss(part, known, "the tree's")
+            labels = [tree.label[at] for at in sorted(inner - {-1}) if tree.label[at]]
             raise KinlangError(
-                f"the run's tree has no node {_with_near_miss(part, tree.label)}. Its ancestors have "
-                f"{'the labels ' + some_of(inner) if inner else 'no labels'}; "
+                f"there is no node {hinted}. The ancestors have "
+                f"{'the labels ' + some_of(labels) if labels else 'no labels'}; "
                 "A,B is the common one of two doculects."
             )
         nodes += found
     node = int(tree.common_nodes(np.array(nodes, np.int32), np.zeros(len(nodes), np.int64))[0])
-    if node not in tree.parent:
-        raise KinlangError(f"--node {name} is a doculect. Name an ancestor, or two doculects as A,B.")
+    if node not in inner:
+        raise KinlangError(f"{option} {name} is a doculect. Name an ancestor, or two doculects as A,B.")
     return node
 
 
-def _with_near_miss(name: str, labels: Sequence[str]) -> str:
-    from rapidfuzz import fuzz, process
+class _Matcher:
+    """Finds doculects in one tree after another, in a time that grows only with the tree."""
 
-    near = process.extractOne(name, labels, scorer=fuzz.ratio, processor=_loose, score_cutoff=75)
-    return f"{name} (is it the tree's {near[0]}?)" if near else name
+    def __init__(self, doculects: Sequence[Doculect], source: str) -> None:
+        ways: list[tuple[Callable[[Clade], str], Callable[[Doculect], str]]] = [
+            (lambda clade: clade.label, lambda one: one.name),
+            (lambda clade: loose(clade.label), lambda one: loose(one.name)),
+            # An ID may be a number, and so may the support that is written at an inner node.
+            (lambda clade: "" if clade.children else clade.label, lambda one: one.id),
+            (lambda clade: glottocode_in(clade.label), lambda one: one.glottocode or one.name),
+            (lambda clade: glottocode_in(clade.label), lambda one: one.language_code),
+        ]
+        self._source, self._ways = (
+            source,
+            [(of_clade, defaultdict[str, list[str]](list)) for of_clade, _ in ways],
+        )
+        for (_, of_doculect), (_, names) in zip(ways, self._ways, strict=True):
+            for one in filter(of_doculect, doculects):
+                names[of_doculect(one)].append(one.name)
 
-
-def _loose(name: str) -> str:
-    """Newick writes a space as an underscore, and editors curl apostrophes."""
-    name = re.sub("[’‘ʻʼ]", "'", unicodedata.normalize("NFC", name))
-    return " ".join(name.replace("_", " ").casefold().split())
-
-
-def _glottocode(label: str) -> str:
-    found = _GLOTTOCODE.search(label)
-    return found[0] if found else ""
-
-
-def _match(
-    tree: Clade, doculects: Sequence[str], glottocodes: Mapping[str, str], source: str
-) -> dict[str, Clade]:
-    ways: list[tuple[Callable[[str], str], Callable[[str], str]]] = [
-        (str, str),
-        (_loose, _loose),
-        (_glottocode, lambda name: glottocodes.get(name, name)),
-    ]
-    matched: dict[str, Clade] = {}
-    for of_label, of_doculect in ways:
-        by_key = defaultdict(list)
-        for clade in tree.walk():
-            by_key[of_label(clade.label)].append(clade)
-        for name in doculects:
-            if name in matched or not (clades := by_key.get(of_doculect(name))):
-                continue
-            clades = [clade for clade in clades if not clade.children] or clades
-            if len(clades) > 1:
-                raise KinlangError(f"{source}: the doculect {name} matches {len(clades)} nodes of the tree")
-            matched[name] = clades[0]
-    return matched
+    def match(self, tree: Clade) -> dict[str, Clade]:
+        matched: dict[str, Clade] = {}
+        nodes = list(tree.walk())
+        for of_clade, names in self._ways:
+            found = defaultdict(list)
+            for clade in nodes:
+                for name in names.get(of_clade(clade), ()):
+                    found[name].append(clade)
+            for name in sorted(found.keys() - matched.keys()):
+                clades = [clade for clade in found[name] if not clade.children] or found[name]
+                if len(clades) > 1:
+                    raise KinlangError(
+                        f"{self._source}: the doculect {name} matches {len(clades)} nodes of the tree"
+                    )
+                matched[name] = clades[0]
+        return matched
 
 
-def _prune(root: Clade, matched: Mapping[str, Clade]) -> Clade:
-    """A doculect hangs as a leaf from its node, which may be an ancestor. Unary nodes then go."""
-    leaves = defaultdict(list)
-    for name, clade in matched.items():
-        leaves[clade].append(Clade(name))
-    pruned: dict[Clade, Clade] = {}
+def _prune(root: Clade, leaves: set[Clade]) -> Clade | None:
+    """Only these leaves stay, and no node with one child."""
+    pruned = {leaf: leaf for leaf in leaves}
     for clade in reversed(list(root.walk())):
-        children = leaves[clade] + [pruned[child] for child in clade.children if child in pruned]
-        if children:
+        if children := [pruned[child] for child in clade.children if child in pruned]:
             pruned[clade] = children[0] if len(children) == 1 else Clade(clade.label, children)
-    return pruned[root] if pruned[root].children else Clade("", [pruned[root]])
+    return pruned.get(root)
 
 
 def build_tree(doculects: Sequence[str], similarity: NDArray[np.float64]) -> Clade:

@@ -78,6 +78,11 @@ def sounds_in(segment: str) -> str:
     return _AFFRICATES.get(letters, letters)
 
 
+def sounds_of(segments: str) -> str:
+    """The sounds of a word whose segments are divided by spaces."""
+    return "".join(map(sounds_in, segments.split()))
+
+
 def likeness(first: str, second: str) -> Likeness:
     if first == second:
         return Likeness.SAME

@@ -2,7 +2,8 @@ import pytest
 from pycldf import Wordlist
 
 import kinlang
-from kinlang.io.wordlist import read_wordlist
+from kinlang.io.wordlists.reading import read_wordlist
+from tests.helpers import served
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def test_a_dataset_is_read_by_folder_or_metadata(dataset, entry):
     assert words.concepts == ["hand"] * 3
     assert words.segments == ["r i ŋ a", "n i m a", "v a"]
     assert words.expert_sets == ["hand-1", "hand-1", ""]
-    assert words.glottocodes == {"Maori": "maor1246"}
+    assert words.identities == [("Maori", "mri", "maor1246", ""), ("Tongan", "ton", "", "")]
 
 
 def test_a_word_in_two_sets_loses_neither(dataset):
@@ -58,3 +59,26 @@ def test_a_missing_table_is_named(dataset):
 def test_another_folder_is_refused(tmp_path):
     with pytest.raises(kinlang.KinlangError, match="without a CLDF metadata file"):
         read_wordlist(tmp_path)
+
+
+@pytest.mark.parametrize("entry", ["", "/", "/cldf", "/cldf/Wordlist-metadata.json"])
+def test_a_dataset_is_read_from_a_web_server(dataset, entry):
+    with served(dataset) as url:
+        assert read_wordlist(url + entry).columns == read_wordlist(dataset).columns
+
+
+def test_only_a_shared_name_gains_its_id(dataset):
+    (dataset / "cldf/languages.csv").write_text("ID,Name\nmri,Maori\nton,maori\nsmo,Samoan\n")
+    assert read_wordlist(dataset).doculects == ["Maori_mri", "maori_ton", "maori_ton"]
+
+
+def test_a_note_may_look_like_many_rows(dataset):
+    note = "a,b,c\n" * 300
+    (dataset / "cldf/languages.csv").write_text(f'ID,Name,Note\nmri,Maori,"{note}"\nton,Tongan,\n')
+    assert read_wordlist(dataset).doculects == ["Maori", "Tongan", "Tongan"]
+
+
+def test_a_tree_may_be_labelled_with_language_ids(dataset, tmp_path, caplog):
+    kinlang.cognates(dataset, "((ton,mri)East,smo);", output=tmp_path / "run.zarr")
+    assert kinlang.open_run(tmp_path / "run.zarr").tree().to_newick() == "(Tongan,Maori)East;"
+    assert "lacks" not in caplog.text

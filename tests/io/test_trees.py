@@ -1,8 +1,8 @@
 import pytest
 
 from kinlang import KinlangError
-from kinlang.io.trees import read_trees
-from kinlang.linguistics.placement import fit_tree
+from kinlang.io.wordlists.trees import read_family
+from kinlang.linguistics.names import Doculect
 from kinlang.linguistics.tree import Tree
 
 DOCULECTS = ["Hawai'i", "Old Maori", "Tongan"]
@@ -17,8 +17,9 @@ end;
 """
 
 
-def fitted(source, doculects=DOCULECTS, glottocodes=None):
-    return Tree.from_clade(fit_tree(read_trees(source), doculects, glottocodes or {}, "the tree")).to_newick()
+def fitted(source, doculects=DOCULECTS, glottocodes=None, clade=None):
+    identities = [Doculect(name, glottocode=(glottocodes or {}).get(name, "")) for name in doculects]
+    return Tree.from_clade(read_family(source, identities, clade)[0]).to_newick()
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from kinlang import KinlangError
-from kinlang.io.wordlist import read_wordlist
+from kinlang.io.wordlists.reading import read_wordlist
 
 ROWS = [
     ["ID", "DOCULECT", "CONCEPT", "FORM", "COGID"],

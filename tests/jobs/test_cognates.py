@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import kinlang
-from kinlang.io.trees import read_trees
+from kinlang.io.wordlists.trees import read_trees
 from tests.helpers import frame, partition
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinlang.errors import KinlangError, log, raise_problems, some_of
-from kinlang.io.wordlist import WordList
+from kinlang.io.wordlists.wordlist import WordList
 from kinlang.kernels.arrays import Ints, Longs, Words, ranges
 from kinlang.kernels.pairs.traits import find_traits
 from kinlang.kernels.parsim.inference import Concept
-from kinlang.linguistics.sounds import is_known, sound_kinds, sounds_in
+from kinlang.linguistics.sounds import is_known, sound_kinds, sounds_of
 from kinlang.linguistics.tree import Tree
 
 LONGEST_WORD = 100
@@ -52,8 +52,11 @@ class Batch:
             self.entry_number[entries],
         )
 
+    def word_of_entry(self) -> Longs:
+        return np.repeat(self.first_word[:-1], np.diff(self.first_entry)) + self.entry_word
+
     def entry_words(self) -> Words:
-        return self.words.take(np.repeat(self.first_word[:-1], np.diff(self.first_entry)) + self.entry_word)
+        return self.words.take(self.word_of_entry())
 
     def costs(self) -> list[float]:
         """Scoring all pairs grows with the square of the words, and the rest with the entries."""
@@ -96,7 +99,7 @@ def _numbered(names: Sequence[str]) -> tuple[Longs, list[str]]:
 
 
 def encode(wordlist: WordList, warn: bool = True) -> Lexicon:
-    spoken = list(map(cache(lambda segments: "".join(map(sounds_in, segments.split()))), wordlist.segments))
+    spoken = list(map(cache(sounds_of), wordlist.segments))
     distinct = sorted(sorted(set(spoken) - {""}), key=len)
     _check_words(wordlist, spoken, distinct)
     letters, sounds = np.unique(

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from kinlang.errors import log, redact
+from kinlang.errors import KinlangError, log
 from kinlang.io.cognate_run import FOUND_COLUMNS, KIND, SCHEMA, CognateRun, make_room, write_tree, write_words
 from kinlang.io.files import Location
-from kinlang.io.store import Job, Store, digest
-from kinlang.io.trees import read_trees
-from kinlang.io.wordlist import WordList, numbered_sets_in, read_wordlist
+from kinlang.io.store import Job, Store, address_digest, digest
+from kinlang.io.wordlists.reading import read_wordlist
+from kinlang.io.wordlists.selection import EVERYTHING, Names, Selection, report_selection, select
+from kinlang.io.wordlists.trees import read_family
+from kinlang.io.wordlists.wordlist import FIRST_LINE, WordList, numbered_sets_in
 from kinlang.jobs.cognates.auto import Weights, find_auto_sets
 from kinlang.jobs.cognates.family_tree import complete_tree
 from kinlang.jobs.cognates.lexicon import LEAST_BATCH_COST, Lexicon, encode
@@ -31,7 +33,6 @@ from kinlang.jobs.progress import Progress
 from kinlang.kernels.arrays import Longs
 from kinlang.kernels.law_table import tabulate_laws
 from kinlang.kernels.parsim.parameters import innovation_rates
-from kinlang.linguistics.placement import fit_tree
 from kinlang.linguistics.tree import Clade, Tree
 
 if TYPE_CHECKING:
@@ -45,6 +46,11 @@ def cognates(
     output: Location | None = None,
     method: Method = Options.method,
     known: str | None = None,
+    clade: str | None = None,
+    languages: Names = None,
+    without_languages: Names = None,
+    concepts: Names = None,
+    without_concepts: Names = None,
     start: Start = Options.start,
     iterations: int = Options.iterations,
     beam: float = Options.beam,
@@ -67,13 +73,14 @@ def cognates(
     """
     options = Options(method, start, iterations, beam, candidates, known)
     words = read_wordlist(wordlist, columns, encoding, sheet)
-    launch = Launch(workers, scheduler, cluster)
-    run = find_cognates(prepare(words, tree, options), output, launch, overwrite, progress)
-    found = run.words()
+    selection = Selection(clade, languages, without_languages, concepts, without_concepts)
+    prepared, launch = prepare(words, tree, options, selection), Launch(workers, scheduler, cluster)
+    found = find_cognates(prepared, output, launch, overwrite, progress).words()
     if isinstance(wordlist, str | os.PathLike):
         return found
     # A data frame comes back with its own index and types.
-    kept = wordlist.set_axis(make_room(list(wordlist.columns)), axis="columns")
+    rows = np.array(prepared.wordlist.lines) - FIRST_LINE
+    kept = wordlist.iloc[rows].set_axis(make_room(list(wordlist.columns)), axis="columns")
     return kept.assign(**{name: found[name].to_numpy() for name in FOUND_COLUMNS})
 
 
@@ -86,16 +93,26 @@ class Prepared(NamedTuple):
     tree: Clade | None
     options: Options
     job: Job
+    notes: dict[str, Any]  # for the store's record
 
 
-def prepare(wordlist: WordList, tree: Location | None, options: Options) -> Prepared:
-    lexicon, column = encode(wordlist), options.known
-    known = np.full(len(wordlist.lines), -1) if column is None else numbered_sets_in(wordlist, column)
-    given = None
+def prepare(
+    whole: WordList, tree: Location | None, options: Options, selection: Selection = EVERYTHING
+) -> Prepared:
+    words, given, node_names = select(whole, selection), None, dict[str, str]()
     if tree is not None:
-        given = fit_tree(read_trees(tree), lexicon.doculects, wordlist.glottocodes, redact(str(tree))[:200])
+        given, node_names = read_family(tree, words.identities, selection.clade)
+        if selection.clade is not None:
+            words = words.keeping(list(map(Tree.from_clade(given).leaves().__contains__, words.doculects)))
+    elif selection.clade is not None:
+        raise KinlangError("--clade needs --tree")
+    notes: dict[str, Any] = {"named_columns": words.named, "node_names": node_names}
+    if len(words.lines) < len(whole.lines):
+        report_selection(whole, words)
+        notes["selected_from"] = address_digest(whole.location) if whole.location else ""
+    known = np.full(len(words.lines), -1) if options.known is None else numbered_sets_in(words, options.known)
     return Prepared(
-        wordlist, lexicon, known, given, options, Job(KIND, asdict(options), _digest(wordlist, given))
+        words, encode(words), known, given, options, Job(KIND, asdict(options), _digest(words, given)), notes
     )
 
 
@@ -107,7 +124,7 @@ def find_cognates(
     progress: bool = True,
 ) -> CognateRun:
     """Run the job, or what is left of it."""
-    wordlist, lexicon, known, given, options, job = prepared
+    wordlist, lexicon, known, given, options, job, notes = prepared
     with open_driver(launch) as driver, Store.claim(output, job, overwrite) as store:
         if store.complete:
             log.info("%s already holds this job's result", store.name)
@@ -127,7 +144,7 @@ def find_cognates(
                 found = [concept.sets for concept in decoded]
                 write_the_rest()
             store.write_described(SCHEMA, set_arrays(found, lexicon, known, family))
-        store.finish()
+        store.finish(**notes)
     return CognateRun(store)
 
 

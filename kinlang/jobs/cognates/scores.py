@@ -12,7 +12,8 @@ from kinlang.errors import KinlangError, raise_problems
 from kinlang.io.cognate_run import CognateRun
 from kinlang.io.files import Location
 from kinlang.io.store import Store
-from kinlang.io.wordlist import WordList, number_sets, read_wordlist
+from kinlang.io.wordlists.reading import read_wordlist
+from kinlang.io.wordlists.wordlist import WordList, number_sets
 from kinlang.kernels.arrays import Longs
 from kinlang.kernels.cluster_scores import score_partition
 
@@ -41,6 +42,10 @@ def read_gold(
         rows = np.flatnonzero(sets >= 0)
     else:
         wordlist = read_wordlist(gold, columns)
+        if "selected_from" in store.record:
+            doculects, concepts = (set(store.read(f"words/{name}")) for name in ("doculect", "concept"))
+            cells = zip(wordlist.doculects, wordlist.concepts, strict=True)
+            wordlist = wordlist.keeping([one in doculects and concept in concepts for one, concept in cells])
         sets = number_sets(wordlist.concepts, wordlist.expert_sets)
         rows = np.array(_rows_in_run(store, wordlist, np.flatnonzero(sets >= 0).tolist()), np.int64)
     if not len(rows):

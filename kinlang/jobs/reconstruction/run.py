@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from kinlang.errors import KinlangError
 from kinlang.io.cognate_run import CognateRun, open_run
 from kinlang.io.files import Location
 from kinlang.io.reconstruction import KIND, SCHEMA, location_in
 from kinlang.io.store import Job, Store, digest
-from kinlang.io.wordlist import WordList, numbered_sets_in
-from kinlang.jobs.cognates.lexicon import encode
+from kinlang.io.wordlists.wordlist import WordList
 from kinlang.jobs.cognates.options import RECONSTRUCTION_ITERATIONS
 from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.em import run_em
 from kinlang.jobs.launch import Launch
 from kinlang.jobs.progress import Progress
+from kinlang.jobs.reconstruction.alignments import encode_sets
 from kinlang.jobs.reconstruction.learning import SoundChange, align_batch, decode_sets
 from kinlang.jobs.reconstruction.priors import affix_odds, choose_priors
 from kinlang.jobs.reconstruction.results import result_arrays
@@ -61,8 +58,8 @@ def reconstruct_run(
         raise KinlangError("--iterations must be 0 or more")
     run = open_run(location)
     tree, words = run.tree(), run.wordlist()
-    chosen = 0 if node is None else find_node(tree, node)
-    sets = run.store.read("sets/id").astype(np.int64) if column is None else numbered_sets_in(words, column)
+    chosen = 0 if node is None else find_node(tree, node, run.node_names(), "--node")
+    sets = run.numbered_sets(words, column)
     job = Job(KIND, {"sets": column, "iterations": iterations}, digest([list(map(str, sets.tolist()))]))
 
     def check_unchanged(_: object) -> None:
@@ -88,9 +85,7 @@ def _fit(
     progress: Progress,
 ) -> None:
     progress.show("Aligning the sets", done=0)
-    # Sets take the place of concepts, and a word that has none stands alone.
-    names = np.where(sets >= 0, sets, -1 - np.arange(len(sets))).tolist()
-    lexicon = encode(replace(words, concepts=list(map(str, names))), warn=False)
+    lexicon = encode_sets(words, sets)
     matching, prior = choose_priors(lexicon, len(tree))
     batches = driver.hold([lexicon.concepts.select(some) for some in driver.plan(lexicon.concepts.costs())])
     parts = driver.map(align_batch, batches, (matching, lexicon.leaves_in(tree), *affix_odds(lexicon)))

@@ -7,14 +7,14 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from importlib.resources import files
-from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kinlang.errors import KinlangError, without_login
 from kinlang.io.corpora.files import find_files
 from kinlang.io.corpora.options import Reading
-from kinlang.io.files import Location, locate, suffix_of, without_query, write_chunks
-from kinlang.io.wordlist import WordList, read_wordlist
+from kinlang.io.files import Location, exists, suffix_of, without_query, write_chunks
+from kinlang.io.wordlists.reading import read_wordlist
+from kinlang.io.wordlists.wordlist import WordList
 from kinlang.jobs.cognates.options import Options
 from kinlang.jobs.cognates.run import Prepared, find_cognates, prepare
 from kinlang.jobs.driver import Driver
@@ -45,18 +45,14 @@ def _find_cognates(prepared: Prepared, driver: Driver, store: str) -> int:
 
 def _tree_beside(wordlist: Location) -> str | None:
     tree = f"{str(wordlist).rpartition(suffix_of(wordlist) or '/')[0]}.nwk"
-    filesystem, path = locate(tree)
-    return tree if suffix_of(wordlist) and filesystem.exists(path) else None
+    return tree if suffix_of(wordlist) and exists(tree) else None
 
 
 def _first_languages(words: WordList, count: int) -> WordList:
     doculects = list(dict.fromkeys(words.doculects))
     if count > len(doculects):
         raise KinlangError(f"--sizes asks for {count:,} languages, and {words.source} has {len(doculects):,}")
-    kept = list(map(set(doculects[:count]).__contains__, words.doculects))
-    names = "lines", "ids", "doculects", "concepts", "segments", "expert_sets"
-    rows: dict[str, Any] = {name: list(compress(getattr(words, name), kept)) for name in names}
-    return replace(words, columns=[list(compress(column, kept)) for column in words.columns], **rows)
+    return words.keeping(list(map(set(doculects[:count]).__contains__, words.doculects)))
 
 
 def cognate_workloads(

@@ -1,12 +1,16 @@
 """Read trees from Newick and Nexus files."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 import newick
 
-from kinlang.errors import KinlangError
+from kinlang.errors import KinlangError, log, redact
 from kinlang.io.files import Location, read_text
+from kinlang.io.wordlists.glottolog import TABLE, Glottolog
+from kinlang.linguistics.names import Doculect, glottocode_in
+from kinlang.linguistics.placement import fit_tree
 from kinlang.linguistics.tree import Clade
 
 DEEPEST_TREE = 300
@@ -23,10 +27,33 @@ _TOKEN = re.compile(
 _MAY_FOLLOW = {"(": "(,;", "label": "(,)", ",": "(,)label", ")": "(,)label", ";": ")label"}
 
 
+def read_family(
+    source: Location, doculects: Sequence[Doculect], clade: str | None = None
+) -> tuple[Clade, dict[str, str]]:
+    """The doculects' tree, and Glottolog's names for the labels of its ancestors."""
+    trees, name = read_trees(source), redact(str(source))[:200]
+    first = next(trees)
+    is_coded = not _is_newick_text(source) and any(glottocode_in(node.label) for node in first.walk())
+    if not is_coded or (glottolog := Glottolog.beside(source)) is None:
+        root = fit_tree(chain([first], trees), doculects, name, clade)
+        has_all = sum(not node.children for node in root.walk()) == len(doculects)
+        if name.endswith("classification.nex") and not has_all:
+            log.info("Glottolog's trees have no dialects. To place them, put its %s beside the tree.", TABLE)
+        return root, {}
+    doculects = glottolog.with_languages(doculects)
+    families = chain([first], trees, glottolog.isolates_among(doculects))
+    root = fit_tree(families, doculects, name, clade, glottolog.names)
+    labels = (node.label for node in root.walk() if node.children)
+    return root, {label: glottolog.names[label] for label in labels if label in glottolog.names}
+
+
+def _is_newick_text(source: Location) -> bool:
+    return isinstance(source, str) and source.lstrip()[:1] == "(" and source.rstrip()[-1:] == ";"
+
+
 def read_trees(source: Location) -> Iterator[Clade]:
     """The trees of a file or of Newick text, one by one. Branch lengths and comments are not kept."""
-    is_text = isinstance(source, str) and source.lstrip()[:1] == "(" and source.rstrip()[-1:] == ";"
-    name, text = ("the tree", str(source)) if is_text else (str(source), read_text(source))
+    name, text = ("the tree", str(source)) if _is_newick_text(source) else (str(source), read_text(source))
     if text.lstrip().upper().startswith("#NEXUS"):
         trees = _nexus_trees(name, text)
     else:

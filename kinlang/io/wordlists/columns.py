@@ -44,7 +44,7 @@ class ColumnFinder:
     def _keys(self) -> dict[str, list[str]]:
         return {role: list(map(name_key, self._names(role))) for role in USUAL_NAMES}
 
-    def _matches(self, header: Sequence[str]) -> dict[str, list[int]]:
+    def matches(self, header: Sequence[str]) -> dict[str, list[int]]:
         positions = defaultdict(list)
         for at, name in enumerate(header):
             positions[name_key(name)].append(at)
@@ -52,12 +52,12 @@ class ColumnFinder:
 
     def score(self, header: Sequence[str]) -> float:
         """What share of the three things that a word list needs is in this row."""
-        found = self._matches(header)
+        found = self.matches(header)
         return sum(map(bool, (found["doculect"], found["concept"], found["form"] or found["segments"]))) / 3
 
     def find(self, header: Sequence[str], where: str) -> dict[str, list[int]]:
         """The positions of each role's columns, best first."""
-        found = self._matches(header)
+        found = self.matches(header)
         needed = {"doculect", "concept", *self.named} | (set() if found["segments"] else {"form"})
         problems = [
             f"{where}: no {role} column ({' or '.join(self._names(role)[:3])}). "

@@ -1,19 +1,40 @@
 """Read a CLDF Wordlist as one table with a row for each form."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from kinlang.errors import KinlangError, raise_problems
-from kinlang.io.columns import name_key
-from kinlang.io.files import Location, locate, read_text, suffix_of
+from kinlang.io.files import Location, exists, locate, read_text, sibling_of, suffix_of, without_query
 from kinlang.io.tables import Table, read_table
+from kinlang.io.wordlists.columns import name_key
+from kinlang.linguistics.names import loose
+
+FOLDERS = ("", "/cldf")
+USUAL_METADATA = ("cldf-metadata.json", "Wordlist-metadata.json")
 
 
-def is_dataset(location: Location) -> bool:
+def find_metadata(location: Location) -> str | None:
+    """The metadata file of the dataset at a location, or None if a plain file is there."""
     filesystem, path = locate(location)
-    return suffix_of(location) == ".json" or bool(filesystem.isdir(path))
+    if suffix_of(location) == ".json":
+        return str(location)
+    top = without_query(location).rstrip("/")
+    if top.startswith(("http://", "https://")):  # A web server need not list its folders.
+        guesses = (f"{top}{folder}/{name}" for folder in FOLDERS for name in USUAL_METADATA)
+        return None if suffix_of(location) in (".tsv", ".csv") else next(filter(exists, guesses), None)
+    if not filesystem.isdir(path):
+        return None
+    for folder in FOLDERS:
+        if filesystem.isdir(path + folder):
+            names = [name.rpartition("/")[2] for name in filesystem.ls(path + folder, detail=False)]
+            found = sorted(name for name in names if name.endswith("-metadata.json") and name[0] != ".")
+            if len(found) > 1:
+                raise KinlangError(f"{location} holds several datasets. Give one of {', '.join(found)}.")
+            if found:
+                return f"{top}{folder}/{found[0]}"
+    raise KinlangError(f"{location} is a folder without a CLDF metadata file (*-metadata.json)")
 
 
 @dataclass
@@ -31,37 +52,20 @@ class _Component:
         return dict(zip(self["id"], self[term], strict=True))
 
     def names(self) -> dict[str, str]:
-        """Each ID's name, or the ID itself if names are missing or shared."""
-        names = self.by_id("name")
-        usable = len({name.casefold() for name in names.values()} - {""}) == len(names)
-        return names if usable else {}
-
-
-def _find_metadata(location: Location) -> str:
-    filesystem, path = locate(location)
-    if not filesystem.isdir(path):
-        return str(location)
-    for folder in "", "/cldf":
-        if filesystem.isdir(path + folder):
-            names = [name.rpartition("/")[2] for name in filesystem.ls(path + folder, detail=False)]
-            found = [name for name in names if name.endswith("-metadata.json")]
-            if len(found) > 1:
-                raise KinlangError(
-                    f"{location} holds several datasets. Give one of {', '.join(sorted(found))}."
-                )
-            if found:
-                return f"{str(location).rstrip('/')}{folder}/{found[0]}"
-    raise KinlangError(f"{location} is a folder without a CLDF metadata file (*-metadata.json)")
+        """Each ID's name. One that is shared gains the ID, as in `Maori_85`."""
+        names = {key: name.strip() or key for key, name in self.by_id("name").items()}
+        uses = Counter(map(loose, names.values()))
+        return {key: name if uses[loose(name)] == 1 else f"{name}_{key}" for key, name in names.items()}
 
 
 def _read_component(metadata: str, description: Any) -> _Component:
-    columns = description.tableSchema.columns
-    declared = {column.name for column in columns}
-    location = metadata[: metadata.replace("\\", "/").rfind("/") + 1] + description.url.string
-    filesystem, path = locate(location)
-    if not filesystem.exists(path) and filesystem.exists(path + ".zip"):
+    columns, location = description.tableSchema.columns, sibling_of(metadata, description.url.string)
+    if not exists(location) and exists(f"{location}.zip"):
         location += ".zip"  # CLDF lets a large table be zipped in place.
-    table = read_table(location, lambda cells: len(declared.intersection(cells)) / max(len(declared), 1))
+    declared = {column.name for column in columns}
+    table = read_table(
+        location, lambda cells: len(declared.intersection(cells)) / max(len(declared), 1), strict=True
+    )
     width = len(table.header)
     rows = zip(table.lines, table.rows, strict=True)
     raise_problems(
@@ -76,7 +80,7 @@ def _read_component(metadata: str, description: Any) -> _Component:
     return _Component(table, positions)
 
 
-def read_forms(location: Location) -> Table:
+def read_forms(metadata: str) -> Table:
     """The form table, with the names, glottocodes and cognate sets that it refers to.
 
     COGID is a form's first cognate set, and COGIDS lists all of them.
@@ -84,7 +88,6 @@ def read_forms(location: Location) -> Table:
     from csvw import TableGroup
     from pycldf import Dataset
 
-    metadata = _find_metadata(location)
     text = read_text(metadata)
     try:
         dataset = Dataset(TableGroup.fromvalue(json.loads(text)))
@@ -113,9 +116,11 @@ def read_forms(location: Location) -> Table:
     if any(sets.values()):
         added["COGID"] = [sets[form][0] if sets[form] else "" for form in forms["id"]]
         added["COGIDS"] = [" ".join(sets[form]) for form in forms["id"]]
+    if any((links := parameters.by_id("concepticonReference")).values()):
+        added["CONCEPTICON_ID"] = [links.get(key, "") for key in forms["parameterReference"]]
     for name, term in ("ID", "id"), ("FORM", "form"), ("SEGMENTS", "segments"):
         if term in forms.positions and name_key(forms.table.header[forms.positions[term]]) != name:
             added[name] = forms[term]
-    own = [f"CLDF_{name}" if name_key(name) in added else name for name in forms.table.header]
+    own = [f"CLDF_{name}" if name_key(name) in map(name_key, added) else name for name in forms.table.header]
     rows = [[*row, *more] for row, *more in zip(forms.table.rows, *added.values(), strict=True)]
     return Table(forms.table.source, [*own, *added], forms.table.header_line, rows, forms.table.lines)

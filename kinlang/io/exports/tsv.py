@@ -4,21 +4,24 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from numpy.typing import NDArray
+import numpy as np
 
 from kinlang.errors import log
 from kinlang.io.files import Location, write_bytes
+from kinlang.io.tables import Columns
 
 _BREAKS = re.compile(r"[\t\r\n]")
 
 
-def write_tsv(location: Location, columns: Sequence[tuple[str, NDArray[Any]]]) -> None:
-    texts = [_without_breaks(location, [name, *_as_text(values)]) for name, values in columns]
+def write_tsv(location: Location, columns: Columns) -> None:
+    texts = [_without_breaks(location, [name, *as_cells(values)]) for name, values in columns]
     lines = map("\t".join, zip(*texts, strict=True))
     write_bytes(location, ("\n".join(lines) + "\n").encode())
 
 
-def _as_text(values: NDArray[Any]) -> list[str]:
+def as_cells(values: Any, rows: Any = slice(None)) -> list[str]:
+    """Texts as they are, and numbers as text. NaN is an empty cell."""
+    values = (values if isinstance(values, np.ndarray) else np.array(values, object))[rows]
     if values.dtype == object:
         return values.tolist()
     return ["" if text == "nan" else text for text in map(str, values.tolist())]

@@ -1,0 +1,1 @@
+"""A cognate run in the formats of other tools."""

@@ -1,0 +1,37 @@
+"""A table as an Excel workbook, in which no cell is ever taken for a formula, a date or a link."""
+
+import io
+
+from kinlang.errors import KinlangError
+from kinlang.io.tables import Columns
+
+MOST_ROWS, LONGEST_CELL = 1_048_575, 32_767
+
+
+def as_workbook(columns: Columns) -> bytes:
+    from xlsxwriter import Workbook
+
+    cells = [values.tolist() for _, values in columns]
+    is_text = [values.dtype == object for _, values in columns]
+    longest = max(
+        max(map(len, column), default=0) for column, text in zip(cells, is_text, strict=True) if text
+    )
+    if len(cells[0]) > MOST_ROWS or longest > LONGEST_CELL:
+        raise KinlangError(
+            f"a sheet holds {MOST_ROWS:,} rows, and {LONGEST_CELL:,} characters a cell. Export as TSV."
+        )
+    with Workbook(data := io.BytesIO(), {"constant_memory": True}) as book:
+        sheet, heading = book.add_worksheet("words"), book.add_format({"bold": True})
+        # In this format, what is typed in later stays text too.
+        text = book.add_format({"num_format": "@"})
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(cells[0]), len(cells) - 1)
+        for at, (name, _) in enumerate(columns):
+            sheet.set_column(at, at, max(len(name) + 4, 14), text if is_text[at] else None)
+            sheet.write_string(0, at, name, heading)
+        writers = [sheet.write_string if flag else sheet.write_number for flag in is_text]
+        for number, row in enumerate(zip(*cells, strict=True), 1):
+            for at, cell in enumerate(row):
+                if cell != "" and cell == cell:  # NaN is unequal to itself.
+                    writers[at](number, at, cell)
+    return data.getvalue()

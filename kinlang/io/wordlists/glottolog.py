@@ -1,0 +1,47 @@
+"""Glottolog's table of languoids, which has what its trees lack: names, dialects and isolates."""
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kinlang.io.files import Location, exists, read_text, sibling_of
+from kinlang.linguistics.names import Doculect
+from kinlang.linguistics.tree import Clade
+
+TABLE = "languages.csv"
+_COLUMNS = ("ID", "Name", "Language_ID", "Family_ID", "Level")
+
+
+class Glottolog(NamedTuple):
+    names: dict[str, str]
+    language_of: dict[str, str]  # for dialects
+    isolates: set[str]
+
+    @classmethod
+    def beside(cls, tree: Location) -> "Glottolog | None":
+        """Glottolog publishes the table in the folder of its trees."""
+        if not exists(table := sibling_of(tree, TABLE)):
+            return None
+        header, *rows = list(csv.reader(io.StringIO(read_text(table)))) or [[]]
+        if not set(_COLUMNS) <= set(header):
+            return None
+        code, name, language, family, level = map(header.index, _COLUMNS)
+        rows = [row for row in rows if len(row) == len(header)]
+        return cls(
+            {row[code]: row[name] for row in rows},
+            {row[code]: row[language] for row in rows if row[language]},
+            {row[code] for row in rows if row[level] == "language" and not row[family]},
+        )
+
+    def with_languages(self, doculects: Sequence[Doculect]) -> list[Doculect]:
+        codes = (one.glottocode or one.name for one in doculects)
+        return [
+            one._replace(language_code=self.language_of.get(code, ""))
+            for one, code in zip(doculects, codes, strict=True)
+        ]
+
+    def isolates_among(self, doculects: Sequence[Doculect]) -> list[Clade]:
+        """Each is a family of its own."""
+        codes = {one.language_code or one.glottocode for one in doculects}
+        return list(map(Clade, sorted(codes & self.isolates)))
