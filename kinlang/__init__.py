@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from kinlang.jobs.evaluate import evaluate
     from kinlang.jobs.export import export
     from kinlang.jobs.reconstruction.run import reconstruct
+    from kinlang.jobs.report.run import report
     from kinlang.jobs.scaling.run import scale
     from kinlang.jobs.tagging.frames import open_corpus
     from kinlang.jobs.tagging.tag import tag
@@ -35,6 +36,7 @@ __all__ = [
     "open_run",
     "precision_recall",
     "reconstruct",
+    "report",
     "scale",
     "simulate",
     "tag",
@@ -55,6 +57,7 @@ _HOMES = {
     "open_run": "io.cognate_run",
     "precision_recall": "jobs.cognates.curves",
     "reconstruct": "jobs.reconstruction.run",
+    "report": "jobs.report.run",
     "scale": "jobs.scaling.run",
     "simulate": "linguistics.simulation",
     "tag": "jobs.tagging.tag",

@@ -18,6 +18,10 @@ class KinlangError(ValueError):
         super().__init__(redact(message))
 
 
+class NothingToScore(KinlangError):
+    """There are no gold labels. A report does without them."""
+
+
 def without_login(text: str) -> str:
     return _LOGIN.sub("://", text)
 

@@ -20,7 +20,9 @@ def demo(
     print("\nTAGGING. A tagger trained on 40 model-labelled Spanish sentences, on new text (* unseen):\n")
     for word in results.tagged.query("sentence < 2").itertuples():
         print(f"  {f'{word.form}' + '*' * (not word.known):14}{word.lemma:13}{word.upos:7}{word.feats}")
-    print(f"\nThe inputs and results are in {output}. On your own data:\n")
+    print(
+        f"\nThe inputs and results are in {output}, where cognates.html shows the trees. On your own data:\n"
+    )
     print("  kinlang cognates words.tsv --tree family.nwk -o run.zarr")
     print("  kinlang train treebank.conllu -o model.zarr && kinlang tag model.zarr text.txt -o tagged.conllu")
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from kinlang.cli.options import Columns, CorpusFormat, Fields, column_names
+from kinlang.cli.options import Columns, CorpusFormat, Fields, Gold, column_names
 from kinlang.io.corpora.options import Reading
 
 
@@ -12,13 +12,7 @@ def evaluate(
     store: Annotated[
         str, typer.Argument(metavar="STORE", help="A cognate run, a tagger or a tagged corpus.")
     ],
-    gold: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FILE",
-            help="A word list or corpus with the right labels. The default is the store's own input.",
-        ),
-    ] = None,
+    gold: Gold = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
     curve: Annotated[
         str | None,

@@ -18,6 +18,7 @@ from kinlang.cli.export import export
 from kinlang.cli.gather import gather
 from kinlang.cli.options import Command
 from kinlang.cli.reconstruct import reconstruct
+from kinlang.cli.report import report
 from kinlang.cli.scale import scale
 from kinlang.cli.tag import tag
 from kinlang.cli.train import train
@@ -31,7 +32,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in demo, cognates, reconstruct, train, transfer, tag, corpus, gather, evaluate, export, scale:
+COMMANDS = demo, cognates, reconstruct, train, transfer, tag, corpus, gather, evaluate, report, export, scale
+for command in COMMANDS:
     app.command(cls=Command)(command)
 
 

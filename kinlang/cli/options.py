@@ -35,6 +35,13 @@ Columns = Annotated[
 Sets = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="Use this column's cognate sets, not the found ones.")
 ]
+Gold = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE",
+        help="A word list or corpus with the right labels. The default is the store's own input.",
+    ),
+]
 ModelOutput = Annotated[str, typer.Option("--output", "-o", metavar="MODEL.zarr", help="The model to write.")]
 Learn = Annotated[
     str | None,

@@ -11,12 +11,13 @@ import numpy as np
 
 from kinlang.errors import KinlangError, some_of
 from kinlang.io.corpora.documents import name_in
+from kinlang.io.corpora.labelling import Labelling
 from kinlang.io.corpora.passages import Passage
 from kinlang.io.store import Store
 from kinlang.io.tagger_store import describe_tagset, read_tagset
 from kinlang.kernels.arrays import Bytes, Flags, Ints
-from kinlang.kernels.text.strings import as_chars, split_lines, to_list, to_text
-from kinlang.taggers.labels import EMPTY, TAG_COLUMNS, Entry, Sample, Tagset
+from kinlang.kernels.text.strings import as_chars, from_list, split_lines, to_list, to_text
+from kinlang.taggers.labels import EMPTY, TAG_COLUMNS, Tagset
 from kinlang.taggers.tagger import Tagger, Tagging
 
 if TYPE_CHECKING:
@@ -66,11 +67,18 @@ class TaggedShard:
             columns["suffix"] = np.array([*self.suffixes, EMPTY], object)[tagging.suffix]
         return columns
 
-    def sample(self) -> Sample:
-        columns, tags = self.entry_columns(), [self.tagset.tags[tag] for tag in self.tagging.tag.tolist()]
-        labels = (columns.get(name, [EMPTY] * len(tags)) for name in ("lemma", "suffix"))
-        return Sample(
-            list(map(Entry, columns["form"], tags, *labels)), self.tagging.tokens, self.sentence_start
+    def labelling(self) -> Labelling:
+        tagging, tokens = self.tagging, self.tagging.tokens
+        none = np.full(len(tokens), -1, np.int32)
+        return Labelling(
+            split_lines(tagging.forms).take(tokens),
+            from_list([EMPTY]).take(none)
+            if tagging.lemmas is None
+            else split_lines(tagging.lemmas).take(tokens),
+            tagging.tag[tokens],
+            none if tagging.suffix is None else tagging.suffix[tokens],
+            self.tagset.tags,
+            [*self.suffixes, EMPTY],
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -160,10 +168,9 @@ class TaggedCorpus:
     def total(self, count: str) -> int:
         return sum(getattr(place.summary, count) for place in self.places)
 
-    def read(self, place: ShardPlace) -> TaggedShard:
-        arrays = {
-            name: self.store.read(f"shards/{place.summary.name}/{name}") for name in place.summary.arrays
-        }
+    def read(self, place: ShardPlace, with_source: bool = True) -> TaggedShard:
+        names = (name for name in place.summary.arrays if with_source or name != "source")
+        arrays = {name: self.store.read(f"shards/{place.summary.name}/{name}") for name in names}
         tagging = Tagging(
             arrays["tokens"],
             arrays["forms"],

@@ -10,6 +10,7 @@ from kinlang.io.files import Location, exists, read_bytes, write_bytes
 from kinlang.jobs.cognates.run import cognates
 from kinlang.jobs.export import export
 from kinlang.jobs.reconstruction.run import reconstruct
+from kinlang.jobs.report.run import report
 from kinlang.jobs.tagging.tag import tag
 from kinlang.jobs.tagging.train import train
 
@@ -27,6 +28,7 @@ def demo(output: Location = "kinlang-demo") -> Demo:
     cognates(wordlist, tree, output=f"{output}/polynesian.zarr")
     found = reconstruct(f"{output}/polynesian.zarr")
     export(f"{output}/polynesian.zarr", f"{output}/cognates.tsv")
+    report(f"{output}/polynesian.zarr", f"{output}/cognates.html")
     tagger = train(treebank, output=f"{output}/spanish.zarr")
     tag(tagger, text, output=f"{output}/tagged.conllu", format="text")
     return Demo(found, pd.DataFrame(tag(tagger, text, format="text")))

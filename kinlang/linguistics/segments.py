@@ -8,7 +8,7 @@ import regex
 BOUNDARY = "+"
 
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>")
-_VARIANTS = re.compile(r"[,;/|~>]")
+_VARIANTS = re.compile(r"[,;/~>]|\s\|\s")
 _TONE = r"[0-9⁰¹²³⁴⁵⁶⁷⁸⁹₀-₉˥-˩]"
 _PRENASAL = "[ᵐⁿᵑᶮᶯᶬᶰ]"
 _LETTER = r"[[\p{L}\p{Co}ʔ']--\p{Lm}]"
@@ -17,7 +17,7 @@ _TIE = r"[\u035c\u0361]"
 _ONSET = rf"{_PRENASAL}* (?: {_LETTER} | ^\p{{Lm}}(?={_LETTER}) )"
 _TAIL = rf"(?: {_MARK} | {_TIE}{_LETTER} | {_PRENASAL}(?!{_LETTER}) )*"
 _SEGMENT = regex.compile(rf"(?V1x) {_ONSET}{_TAIL} | {_TONE}+")
-_BOUNDARIES = re.compile(r"[-‐-―−+_=#\s]+")
+_BOUNDARIES = re.compile(r"[-‐-―−+_=#|\s]+")
 _HAS_LETTER = regex.compile(r"[\p{L}\p{Co}]")
 _NEEDS_CARE = regex.compile(r"[^\p{Ll}\p{Lo}]")
 _RESPELT = str.maketrans(
@@ -31,7 +31,7 @@ def segment(form: str) -> list[str]:
     """The segments of the entry's first variant, without its bracketed parts.
 
     Diacritics, length marks and tie bars stay with their letter, a tone number is a segment, and
-    hyphens and spaces inside the word become `+`. A form with no letters has no segments.
+    hyphens, bars and spaces inside the word become `+`. A form with no letters has no segments.
     """
     text = unicodedata.normalize("NFC", form.lower())
     if not _NEEDS_CARE.search(text):

@@ -8,8 +8,9 @@ import pytest
 from kinlang import KinlangError
 from kinlang.io.corpora import shards
 from kinlang.io.corpora.files import find_files
+from kinlang.io.corpora.labelling import read_sample
 from kinlang.io.corpora.options import Reading
-from kinlang.io.corpora.passages import read_labels, read_passage
+from kinlang.io.corpora.passages import read_passage
 from kinlang.jobs.driver import Driver
 from kinlang.jobs.tagging.corpus import plan_corpus
 from kinlang.kernels.text.strings import to_list
@@ -36,7 +37,7 @@ def words(*paths, **options):
 
 def labels(*paths, **options):
     found = []
-    for sample in (read_labels(passage.source) for passage in passages(*paths, **options)):
+    for sample in (read_sample(passage.source) for passage in passages(*paths, **options)):
         entries = [sample.entries[token] for token in sample.tokens]
         found += in_sentences(
             [(e.form, e.tag.xpos, e.lemma, e.suffix) for e in entries], sample.sentence_start

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -208,3 +209,11 @@ def test_options_for_another_format_are_refused(run, tmp_path):
     for options, message in ({"sets": "COGID"}, "--sets is for"), ({"nfc": True}, "--nfc is for"):
         with pytest.raises(kinlang.KinlangError, match=message):
             kinlang.export(run, tmp_path / "run.tsv", **options)
+
+
+def test_odd_affixes_do_not_widen_a_large_set():
+    affixes = [first + second for first in "ptkmnsrl" for second in "aeiou"]
+    words = read_wordlist(frame(*(f"{affix}|hand|{affix}-lima-{affix[::-1]}" for affix in affixes)))
+    rows = [text.split() for text in align_segments(words, np.zeros(len(affixes), np.int64))]
+    assert len(rows[0]) < 2 * len("pa-lima-ap")
+    assert {"l", "m"} <= {column[0] for column in zip(*rows, strict=True) if len(set(column)) == 1}

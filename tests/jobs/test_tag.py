@@ -234,3 +234,24 @@ def test_a_store_that_lacks_a_shard_is_not_marked_complete(model, write, tmp_pat
     monkeypatch.setattr(Store, "write_group", lambda *arguments: None)
     with pytest.raises(kinlang.KinlangError, match="all the workers share"):
         kinlang.tag(model, write(TEXT), output=tmp_path / "out.zarr")
+
+
+AWKWARD = {
+    "raw.txt": "\ufeff# Los niños\tcantan  1\u00a0000 veces.\r\n\r\n\u200d _ | ಕೊಡು \x0b\x1c\x85 a\u2028b. \n",
+    "documents.txt": '<doc id="a">\nAna vino.\n</doc>\n<doc id="b">\n</doc>\n',
+    "words.vert": '<doc id="a">\n<s>\nAna\tNP\n#\tSYM\nNueva York\tNP\n</s>\n</doc>\n<doc id="b">\n</doc>\n',
+    "words.pos": "Ana_NP vino_V ._SYM\n",
+    "decomposed.txt": "Los nin\u0303os cantan.\n",
+}
+
+
+@pytest.mark.parametrize("name", [*AWKWARD, "spanish.conllu"])
+def test_conllu_passes_the_validator_of_universal_dependencies(model, spanish, write, tmp_path, name):
+    from udtools import Validator
+
+    kinlang.tag(
+        model, write(AWKWARD[name], name) if name in AWKWARD else spanish, output=tmp_path / "out.zarr"
+    )
+    kinlang.export(tmp_path / "out.zarr", tmp_path / "out.conllu", nfc=name == "decomposed.txt")
+    assert Validator(lang="ud", level=1).validate_files([str(tmp_path / "out.conllu")]).passed()
+    assert (tmp_path / "out.conllu").read_text("utf-8").count("\t") >= 27

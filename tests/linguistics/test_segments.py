@@ -28,6 +28,8 @@ from kinlang.linguistics.sounds import Likeness, likeness, sounds_in
         ("paⁿ", "p aⁿ"),
         ("ˀaka", "ˀ a k a"),
         ("a/b", "a"),
+        ("i|mout", "i + m o u t"),
+        ("ika | iga", "i k a"),
         ("ika, iga", "i k a"),
         ("ma-wiʀi", "m a + w i ʀ i"),
         ("tumu  rākau", "t u m u + r ā k a u"),

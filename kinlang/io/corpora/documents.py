@@ -2,11 +2,19 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 _ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
-NEWDOC = re.compile(rb"^# ?newdoc\b(?: +id *= *(.*))?.*\n(?:# newdoc_attributes = (.*)\n)?", re.MULTILINE)
+_NEWDOC = re.compile(rb"^# ?newdoc\b(?: +id *= *(.*))?.*\n(?:# newdoc_attributes = (.*)\n)?", re.MULTILINE)
 DOC_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?<(?:doc\b *([^\n]*?) *|/doc)>\r?$", re.MULTILINE)
+
+
+def find_newdocs(text: Any) -> Iterator[re.Match[bytes]]:
+    """The comments that open a document in CoNLL-U. Seeking the word first is many times faster."""
+    for word in re.finditer(rb"newdoc", text):
+        starts = (word.start() - 1, word.start() - 2)
+        yield from filter(None, (_NEWDOC.match(text, start) for start in starts if start >= 0))
 
 
 def as_document(source: str, paragraphs: Iterable[str]) -> str:

@@ -1,6 +1,5 @@
 """A shard's bytes as tokens, sentences and documents."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,13 +7,12 @@ import numpy as np
 
 from kinlang.errors import KinlangError, raise_problems
 from kinlang.io.corpora.converters import to_conllu
-from kinlang.io.corpora.documents import DOC_LINE, NEWDOC, attributes_for
+from kinlang.io.corpora.documents import DOC_LINE, attributes_for, find_newdocs
 from kinlang.io.corpora.formats import RAW, split_raw
 from kinlang.io.corpora.shards import Piece
 from kinlang.kernels.arrays import Bytes, Flags, Ints
 from kinlang.kernels.text import conllu
-from kinlang.kernels.text.strings import Strings, chain, intern, to_list
-from kinlang.taggers.labels import EMPTY, Entry, Sample, Tag, numbered
+from kinlang.kernels.text.strings import Strings, chain
 
 BYTE_ORDER_MARK = "\ufeff".encode()
 _FAULTS = {
@@ -22,7 +20,6 @@ _FAULTS = {
     conllu.BAD_ID: "the ID is not a number such as 3, 3-4 or 5.1",
     conllu.EMPTY_FORM: "the FORM is empty",
 }
-_SUFFIX = re.compile(r"(?:^|\|)Suffix=([^|]*)")
 
 
 @dataclass(frozen=True)
@@ -84,61 +81,29 @@ def _read_piece(piece: Piece, skip_invalid: bool) -> Passage:
         space_after = forms.end != np.append(forms.start[1:], -1)[: len(forms.end)]
         return Passage(forms, sentence_start, documents, skipped, space_after=space_after)
 
-    data, problems = _as_conllu(data, piece)
-    text = np.frombuffer(data, np.uint8)
+    text, problems = _as_conllu(data, piece)
     fields, sentence_start, faults = conllu.scan_conllu(text)
     if problems := problems or [(int(line), _FAULTS[faults[line]]) for line in np.flatnonzero(faults)]:
         first_line = source.file.line_at(piece.offset)
         raise_problems(source.file.name, [(first_line + line, cause) for line, cause in problems])
     sentence_offsets = fields[sentence_start[:-1], 0]
-    for found in NEWDOC.finditer(data) if b"newdoc" in data else ():
+    for found in find_newdocs(text):
         attributes = found[2].decode() if found[2] else attributes_for((found[1] or b"").decode())
         documents.append((int(np.searchsorted(sentence_offsets, found.start())), attributes))
-    return Passage(column_of(text, fields, conllu.FORM), sentence_start, documents, skipped, source=text)
+    return Passage(
+        conllu.column_of(text, fields, conllu.FORM), sentence_start, documents, skipped, source=text
+    )
 
 
-def _as_conllu(data: bytearray, piece: Piece) -> tuple[bytearray, list[tuple[int, str]]]:
+def _as_conllu(data: bytearray, piece: Piece) -> tuple[Bytes, list[tuple[int, str]]]:
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    # Files that were joined end to end have a byte-order mark in the middle too.
-    data = data.removeprefix(BYTE_ORDER_MARK).replace(b"\n" + BYTE_ORDER_MARK, b"\n")
-    if piece.source.layout.format != "conllu":
-        converted, problems = to_conllu(data.decode(), piece.source.layout)
-        return bytearray(converted.encode()), problems
+    if BYTE_ORDER_MARK[:1] in data:  # Files that were joined end to end have one in the middle too.
+        data = data.removeprefix(BYTE_ORDER_MARK).replace(b"\n" + BYTE_ORDER_MARK, b"\n")
     if not data.endswith(b"\n"):
-        data += b"\n"
+        data = data + b"\n"
+    if piece.source.layout.format != "conllu":
+        return to_conllu(np.frombuffer(data, np.uint8), piece.source.layout)
     if data[data.rfind(b"\n", 0, -1) + 1 :][:1].isdigit():
-        data += b"\n"
-    return data, []
-
-
-def column_of(text: Bytes, fields: Ints, column: int) -> Strings:
-    return Strings(text, fields[:, column].copy(), fields[:, column + 1] - 1)
-
-
-def read_labels(source: Bytes) -> Sample:
-    """The words of CoNLL-U text, with their labels."""
-    fields, sentence_start, _ = conllu.scan_conllu(source)
-
-    def distinct(first: int, last: int) -> tuple[Ints, list[str]]:
-        cells = Strings(source, fields[:, first].copy(), fields[:, last + 1] - 1)
-        numbers, firsts = intern(cells)
-        return numbers, to_list(cells.take(firsts))
-
-    word, words = distinct(conllu.FORM, conllu.FEATS)
-    misc, miscs = distinct(conllu.MISC, conllu.MISC)
-    suffixes = [
-        found[1].strip().replace(r"\p", "|") or EMPTY if (found := _SUFFIX.search(text)) else EMPTY
-        for text in miscs
-    ]
-    names = list(dict.fromkeys(suffixes))
-    pairs, tokens = np.unique(
-        word.astype(np.int64) * len(names) + numbered(suffixes)[misc], return_inverse=True
-    )
-    entries, tags = [], dict[str, Tag]()
-    for pair in pairs.tolist():
-        form, lemma, columns = words[pair // len(names)].split("\t", 2)
-        if columns not in tags:
-            tags[columns] = Tag(*(cell.strip() or EMPTY for cell in columns.split("\t")))
-        entries.append(Entry(form, tags[columns], lemma.strip() or EMPTY, names[pair % len(names)]))
-    return Sample(entries, tokens.astype(np.int32), sentence_start)
+        data = data + b"\n"
+    return np.frombuffer(data, np.uint8), []

@@ -1,17 +1,24 @@
 """Tagged shards as CoNLL-U, or in the vertical format of Reddy's tagger."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 
 import numpy as np
 
 from kinlang.io.corpora.converters import suffix_item
 from kinlang.io.corpora.documents import newdoc_comment
-from kinlang.io.corpora.passages import column_of
 from kinlang.io.tagged_corpus import TaggedShard
 from kinlang.kernels.arrays import Bytes, Flags, Ints
 from kinlang.kernels.text import conllu
-from kinlang.kernels.text.strings import Strings, from_list, intern, paste, split_lines, stream, to_list
+from kinlang.kernels.text.strings import (
+    Strings,
+    as_chars,
+    from_list,
+    map_distinct,
+    paste,
+    split_lines,
+    stream,
+)
 from kinlang.taggers.labels import COMPOUND_FIELDS, EMPTY, TAG_COLUMNS, Tag
 
 _OLD_SUFFIX = re.compile(r"(?:^|\|)Suffix=[^|]*")
@@ -62,33 +69,39 @@ def _by_sentence(texts: Mapping[int, str], sentences: int) -> Strings:
 
 
 def as_conllu(shards: Iterable[TaggedShard]) -> Iterator[Bytes]:
+    waiting = b""  # A document's comment may not end the file.
     for shard, documents in _with_documents(shards):
+        if len(shard.tagging.tokens):
+            yield as_chars(waiting)
+            waiting = b""
         if shard.source is not None:
-            yield from _relabelled(shard, shard.source)
+            rest = yield from _relabelled(shard, shard.source)
+            rest, mark, comment = rest.partition(b"# newdoc")
+            yield as_chars(rest)
+            waiting += mark + comment
         elif shard.space_after is not None and len(shard.space_after):
             yield from _new_conllu(shard, shard.space_after, documents)
 
 
-def _relabelled(shard: TaggedShard, source: Bytes) -> Iterator[Bytes]:
-    """The source, with only the model's columns replaced."""
+def _relabelled(shard: TaggedShard, source: Bytes) -> Generator[Bytes, None, bytes]:
+    """The source, with only the model's columns replaced. What follows its last word is returned."""
     fields, tokens = conllu.scan_conllu(source)[0], shard.tagging.tokens
     new = {getattr(conllu, name.upper()): labels.take(tokens) for name, labels in _labels(shard).items()}
     if shard.tagging.suffix is not None:
-        new[conllu.MISC] = _with_suffixes(column_of(source, fields, conllu.MISC), shard)
+        new[conllu.MISC] = _with_suffixes(conllu.column_of(source, fields, conllu.MISC), shard)
     line_start = np.append(np.int32(0), fields[:, conllu.COLUMNS] - 1)
     columns, kept_from = [], line_start[:-1]
     for column, labels in new.items():
         columns += [Strings(source, kept_from, fields[:, column]), labels]
         kept_from = fields[:, column + 1] - 1
     yield from stream(*columns, Strings(source, kept_from, line_start[1:]))
-    yield source[line_start[-1] :]
+    return source[line_start[-1] :].tobytes()
 
 
 def _with_suffixes(misc: Strings, shard: TaggedShard) -> Strings:
-    numbers, firsts = intern(misc)
-    others = [
-        _OLD_SUFFIX.sub("", text).strip("| ").removeprefix(EMPTY) for text in to_list(misc.take(firsts))
-    ]
+    numbers, others = map_distinct(
+        lambda text: _OLD_SUFFIX.sub("", text).strip("| ").removeprefix(EMPTY), misc
+    )
     suffix, names = _suffix_numbers(shard)
     pairs, chosen = np.unique(
         numbers.astype(np.int64) * len(names) + suffix[shard.tagging.tokens], return_inverse=True

@@ -7,8 +7,9 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from kinlang.errors import KinlangError, raise_problems
+from kinlang.errors import KinlangError, NothingToScore, raise_problems
 from kinlang.io.cognate_run import CognateRun
 from kinlang.io.files import Location
 from kinlang.io.store import Store
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 class Gold(NamedTuple):
     rows: Longs  # of the run
     sets: Longs  # numbered from 0, with no number unused
+    names: NDArray[np.object_]  # of those sets, as the expert has them
 
     def score(self, found: Longs) -> dict[str, float]:
         numbered = np.unique(found[self.rows], return_inverse=True)[1]
@@ -38,7 +40,8 @@ def read_gold(
     if gold is None:
         if columns:
             raise KinlangError("--column names the columns of --gold, which was not given")
-        sets = number_sets(store.read("words/concept").tolist(), store.read("words/expert_set").tolist())
+        names = store.read("words/expert_set")
+        sets = number_sets(store.read("words/concept").tolist(), names.tolist())
         rows = np.flatnonzero(sets >= 0)
     else:
         wordlist = read_wordlist(gold, columns)
@@ -46,20 +49,24 @@ def read_gold(
             doculects, concepts = (set(store.read(f"words/{name}")) for name in ("doculect", "concept"))
             cells = zip(wordlist.doculects, wordlist.concepts, strict=True)
             wordlist = wordlist.keeping([one in doculects and concept in concepts for one, concept in cells])
-        sets = number_sets(wordlist.concepts, wordlist.expert_sets)
+        sets, names = (
+            number_sets(wordlist.concepts, wordlist.expert_sets),
+            np.array(wordlist.expert_sets, object),
+        )
         rows = np.array(_rows_in_run(store, wordlist, np.flatnonzero(sets >= 0).tolist()), np.int64)
     if not len(rows):
-        raise KinlangError(
+        raise NothingToScore(
             f"{store.name if gold is None else wordlist.source} has no expert sets to score against. "
             "Give a word list with a COGID column as --gold, or name its column with --column expert=NAME."
         )
     given = run.given_sets()
     is_hidden = np.ones(len(rows), np.bool_) if given is None else np.array(given, object)[rows] == ""
     if not is_hidden.any():
-        raise KinlangError(
+        raise NothingToScore(
             f"--known gave {store.name} the set of every judged word, so none is left to score"
         )
-    return Gold(rows[is_hidden], np.unique(sets[sets >= 0][is_hidden], return_inverse=True)[1])
+    scored = np.flatnonzero(sets >= 0)[is_hidden]
+    return Gold(rows[is_hidden], np.unique(sets[scored], return_inverse=True)[1], names[scored])
 
 
 def _rows_in_run(run: Store, gold: WordList, judged: Sequence[int]) -> list[int]:

@@ -13,9 +13,12 @@ from kinlang.kernels.ancestors.profiles import Sets, align_sets
 from kinlang.kernels.arrays import Longs
 from kinlang.linguistics.sounds import sounds_in
 
-END = 1 << 30
+# A large set gains a column for each odd affix. Those that under this share of its words fill are pooled.
+RARE_COLUMN = 0.05
 
-Place = tuple[int, int]  # a column of sounds, and how far before it
+# A column of sounds, how far after it among the pooled ones, and how far before that sound.
+Place = tuple[int, int, int]
+END = (1 << 30, 0, 0)
 
 
 def encode_sets(words: WordList, sets: Longs) -> Lexicon:
@@ -29,7 +32,11 @@ def align_segments(words: WordList, sets: Longs) -> list[str]:
     lexicon = encode_sets(words, sets)
     batch = lexicon.concepts
     arrays = Sets(batch.words, batch.first_word, batch.first_entry, batch.entry_doculect, batch.entry_word)
-    columns = align_sets(arrays, choose_priors(lexicon, 1)[0])[0].tolist()
+    column, width = align_sets(arrays, choose_priors(lexicon, 1)[0])
+    owner = np.repeat(np.arange(len(width)), np.diff(batch.words.start[batch.first_word]))
+    cell = column + (width.cumsum() - width)[owner]
+    is_rare = np.bincount(cell)[cell] < RARE_COLUMN * np.diff(batch.first_word)[owner]
+    columns = np.where(is_rare, -1, column).tolist()
     first_sound = batch.words.start[batch.word_of_entry()][lexicon.row_entry].tolist()
 
     keys, members = list(zip(sets.tolist(), words.segments, strict=True)), defaultdict(list)
@@ -48,9 +55,17 @@ def align_segments(words: WordList, sets: Longs) -> list[str]:
 
 def _places(segments: Sequence[str], columns: Sequence[int], first: int) -> Iterator[tuple[Place, str]]:
     """A segment stands at its first sound. A tone or a boundary, which has none, stands before the next."""
-    lengths = [len(sounds_in(segment)) for segment in segments]
-    place, sound = (END, 0), first + sum(lengths)
-    for segment, length in zip(reversed(segments), reversed(lengths), strict=True):
-        sound -= length
-        place = (columns[sound], 0) if length else (place[0], place[1] - 1)
-        yield place, segment
+    place, waiting = (-1, 0, 0), list[str]()
+    for segment in [*segments, ""]:
+        if not segment:
+            place = END
+        elif length := len(sounds_in(segment)):
+            place = (columns[first], 0, 0) if columns[first] >= 0 else (place[0], place[1] + 1, 0)
+            first += length
+        else:
+            waiting.append(segment)
+            continue
+        while waiting:
+            yield (*place[:2], -len(waiting)), waiting.pop(0)
+        if segment:
+            yield place, segment

@@ -10,6 +10,7 @@ from kinlang.io.files import Location
 from kinlang.io.reconstruction import KIND, SCHEMA, location_in
 from kinlang.io.store import Job, Store, digest
 from kinlang.io.wordlists.wordlist import WordList
+from kinlang.jobs.cognates.lexicon import LEAST_BATCH_COST
 from kinlang.jobs.cognates.options import RECONSTRUCTION_ITERATIONS
 from kinlang.jobs.driver import Driver, open_driver
 from kinlang.jobs.em import run_em
@@ -75,6 +76,16 @@ def reconstruct_run(
     return run
 
 
+def reconstruct_in_memory(words: WordList, sets: Longs, tree: Tree, progress: bool) -> Store:
+    with (
+        open_driver(Launch()) as driver,
+        Progress(RECONSTRUCTION_ITERATIONS + 1, progress) as bar,
+        Store.claim(None, Job(KIND, {}, "")) as store,
+    ):
+        _fit(words, sets, tree, RECONSTRUCTION_ITERATIONS, driver, store, bar)
+    return store
+
+
 def _fit(
     words: WordList,
     sets: Longs,
@@ -87,7 +98,9 @@ def _fit(
     progress.show("Aligning the sets", done=0)
     lexicon = encode_sets(words, sets)
     matching, prior = choose_priors(lexicon, len(tree))
-    batches = driver.hold([lexicon.concepts.select(some) for some in driver.plan(lexicon.concepts.costs())])
+    batches = driver.hold(
+        [lexicon.concepts.select(some) for some in driver.plan(lexicon.concepts.costs(), LEAST_BATCH_COST)]
+    )
     parts = driver.map(align_batch, batches, (matching, lexicon.leaves_in(tree), *affix_odds(lexicon)))
     learner = SoundChange(prior, tree.parent)
     counts, _ = run_em(learner, parts, iterations, driver, store, progress)

@@ -10,8 +10,9 @@ import numpy as np
 
 from kinlang.errors import KinlangError, log
 from kinlang.io.corpora.files import find_files
+from kinlang.io.corpora.labelling import read_sample
 from kinlang.io.corpora.options import Reading
-from kinlang.io.corpora.passages import read_labels, read_passage
+from kinlang.io.corpora.passages import read_passage
 from kinlang.io.corpora.shards import Assignment
 from kinlang.io.files import Location
 from kinlang.io.store import digest
@@ -87,7 +88,7 @@ def gather_evidence(assignment: Assignment, choices: tuple[str, bool]) -> Eviden
         passage = read_passage(shard.pieces, skip_invalid)
         evidence.skipped_bytes += passage.skipped_bytes
         if passage.source is not None:
-            evidence.add_sample(shard.name, read_labels(passage.source), method)
+            evidence.add_sample(shard.name, read_sample(passage.source), method)
         elif len(passage.sentence_start) > 1:
             raise KinlangError(
                 f"{shard.pieces[0].source.file.name} reads as raw text, which has no tags to learn. "

@@ -39,7 +39,7 @@ class _Partitions:
 
     def __call__(self, number: int) -> pd.DataFrame:
         place = self.places[number]
-        frame = self.corpus.read(place).to_frame()
+        frame = self.corpus.read(place, with_source=False).to_frame()
         return frame.set_axis(range(place.first_token, place.first_token + len(frame)))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from kinlang.kernels.arrays import Bytes, Ints
 from kinlang.kernels.jit import hot, kernel
-from kinlang.kernels.text.strings import NEWLINE
+from kinlang.kernels.text.strings import NEWLINE, Strings
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 COLUMNS = 10
@@ -76,3 +76,8 @@ def scan_conllu(text: Bytes) -> tuple[Ints, Ints, Bytes]:
     words, sentences = _scan(text, fields, sentence_start, faults)
     sentence_start[sentences] = words
     return fields[:words], sentence_start[: sentences + 1], faults
+
+
+def column_of(text: Bytes, fields: Ints, column: int, last: int | None = None) -> Strings:
+    """Each word's cell in a column, or its cells from that one to the last."""
+    return Strings(text, fields[:, column].copy(), fields[:, (last or column) + 1] - 1)

@@ -1,14 +1,16 @@
 """Many strings in one array, so that no token ever becomes a Python object."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kinlang.kernels.arrays import Bytes, Ints
+from kinlang.kernels.arrays import Bytes, Flags, Ints
 from kinlang.kernels.hashing import mix, table_size
 from kinlang.kernels.jit import hot, inline, kernel
+
+Value = TypeVar("Value")
 
 NEWLINE = 10
 ROWS_AT_A_TIME = 1 << 16
@@ -185,6 +187,29 @@ def _equal(first: NDArray[Any], second: NDArray[Any]) -> bool:
     for i in range(len(first)):
         differs |= first[i] != second[i]
     return not differs
+
+
+@kernel
+def are_equal(first: Strings, second: Strings) -> Flags:
+    equal = np.empty(len(first.start), np.bool_)
+    for k in range(len(equal)):
+        equal[k] = _equal(string_at(first, k), string_at(second, k))
+    return equal
+
+
+def map_distinct(function: Callable[[str], Value], strings: Strings) -> tuple[Ints, list[Value]]:
+    """Call the function once for each distinct string. String k gives the answer numbers[k]."""
+    numbers, firsts = intern(strings)
+    return numbers, list(map(function, to_list(strings.take(firsts))))
+
+
+def or_else(strings: Strings, default: str) -> Strings:
+    """The strings, with the default for each that is empty."""
+    own, other = stack([strings, from_list([default])])
+    is_empty = own.start == own.end
+    return Strings(
+        own.chars, np.where(is_empty, other.start, own.start), np.where(is_empty, other.end, own.end)
+    )
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""A report as one HTML file: the page, with its style and scripts."""
