@@ -139,18 +139,7 @@ def sizes():
     family = kinlang.simulate(doculects=500, concepts=1000)
     family.wordlist.to_csv(simulated, sep="\t", index=False)
     simulated.with_suffix(".nwk").write_text(family.tree)
-    columns = (
-        "words",
-        "CLI",
-        "peak MB",
-        "Python",
-        "--workers 2",
-        "no tree",
-        "parsim",
-        "reconstruct",
-        "evaluate",
-        "export",
-    )
+    columns = ("words", "CLI", "peak MB", "Python", "--workers 2", "no tree", "parsim")
     heading("Seconds by size and interface", "list", *columns)
     script = "import sys, kinlang; kinlang.cognates(*sys.argv[1:3], output=sys.argv[3], overwrite=True)"
     threads = {}
@@ -161,9 +150,6 @@ def sizes():
             run(wordlist, "--workers", 2),
             run(wordlist, with_tree=False),
             run(wordlist, "--method", "parsim"),
-            measure(*KINLANG, "reconstruct", STORE),
-            measure(*KINLANG, "evaluate", STORE),
-            measure(*KINLANG, "export", STORE, "-o", STORE.with_suffix(".tsv")),
         ]
         first = f"{len(kinlang.open_run(STORE).words()):,}", f"{threads[wordlist].seconds:.1f}"
         row(

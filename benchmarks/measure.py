@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +45,11 @@ def measure(
         output, _, figures = done.stdout.rpartition("\0")
         runs.append(Measurement(*map(float, figures.split()), output))
     return sorted(runs)[repeats // 2]
+
+
+def timed(function, *arguments, **options):
+    started = time.perf_counter()
+    return function(*arguments, **options), time.perf_counter() - started
 
 
 def run_sections(sections, usage, slow=()):

@@ -7,7 +7,6 @@ import gzip
 import shutil
 import sys
 import tempfile
-import time
 from functools import cache
 from pathlib import Path
 from statistics import median
@@ -15,7 +14,7 @@ from statistics import median
 import kinlang
 from benchmarks import tagger_peers as peers
 from benchmarks.growing_text import write_text
-from benchmarks.measure import KINLANG, data_folder, heading, measure, row, run_sections, verdict
+from benchmarks.measure import KINLANG, data_folder, heading, measure, row, run_sections, timed, verdict
 
 CORPORA = data_folder() / "corpora"
 WIKIPEDIA = CORPORA / "raw/kannada-wikipedia.txt.gz"
@@ -55,11 +54,6 @@ def column(corpus, name):
 def accuracy_of(found, corpus, name):
     gold = [label for sentence in column(corpus, name) for label in sentence]
     return sum(ours == right for ours, right in zip(found, gold, strict=True)) / len(gold)
-
-
-def timed(function, *arguments, **options):
-    started = time.perf_counter()
-    return function(*arguments, **options), time.perf_counter() - started
 
 
 @cache
@@ -220,35 +214,5 @@ def scale():
     verdict(f"2 workers at least 1.7 times as fast as 1 ({speed_up:.2f})", speed_up >= 1.7)
 
 
-def commands():
-    heading("Seconds for whole commands, with the full tags", "command", "Wikipedia", "growing, 10 million")
-    model, times = model_for("Kannada, full"), {}
-    conllu, vertical, other = SCRATCH / "out.conllu", SCRATCH / "out.vert", SCRATCH / "other.zarr"
-    for text in WIKIPEDIA, growing_text(10):
-        for name, arguments in {
-            "`tag` raw text into a store": ["tag", model, text, "-o", STORE, "--overwrite"],
-            "`export` as CoNLL-U": ["export", STORE, "-o", conllu],
-            "`export` as vertical": ["export", STORE, "-o", vertical],
-            "`tag` that vertical file": ["tag", model, vertical, "-o", other, "--overwrite"],
-            "`tag` that CoNLL-U": ["tag", model, conllu, "-o", other, "--overwrite"],
-            "`evaluate` the result": ["evaluate", other],
-            "`train --method tnt` on that CoNLL-U": [
-                "train",
-                conllu,
-                "--method",
-                "tnt",
-                "-o",
-                other,
-                "--overwrite",
-            ],
-        }.items():
-            times.setdefault(name, []).append(f"{measure(*KINLANG, *arguments).seconds:.1f}")
-    for name, seconds in times.items():
-        row(name, *seconds)
-
-
 if __name__ == "__main__":
-    run_sections(
-        {"accuracy": accuracy, "lemmas": lemmas, "speed": speed, "scale": scale, "commands": commands},
-        __doc__,
-    )
+    run_sections({"accuracy": accuracy, "lemmas": lemmas, "speed": speed, "scale": scale}, __doc__)

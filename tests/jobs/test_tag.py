@@ -255,3 +255,14 @@ def test_conllu_passes_the_validator_of_universal_dependencies(model, spanish, w
     kinlang.export(tmp_path / "out.zarr", tmp_path / "out.conllu", nfc=name == "decomposed.txt")
     assert Validator(lang="ud", level=1).validate_files([str(tmp_path / "out.conllu")]).passed()
     assert (tmp_path / "out.conllu").read_text("utf-8").count("\t") >= 27
+
+
+def test_labels_are_composed_and_the_text_is_kept(write, tmp_path):
+    decomposed, train = "nin\u0303o", "1\tnin\u0303os\tnin\u0303o\tNOUN\t_\t_\t_\t_\t_\tSuffix=n\u0303\n\n"
+    kinlang.tag(
+        kinlang.train(write(train, "train.conllu")),
+        write(f"{decomposed}s", "a.txt"),
+        output=tmp_path / "a.conllu",
+    )
+    word = (tmp_path / "a.conllu").read_text("utf-8").splitlines()[2].split("\t")
+    assert (word[1], word[2], word[9]) == (f"{decomposed}s", "niño", "Suffix=ñ")

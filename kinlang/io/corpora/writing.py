@@ -1,7 +1,9 @@
 """Tagged shards as CoNLL-U, or in the vertical format of Reddy's tagger."""
 
 import re
+import unicodedata
 from collections.abc import Generator, Iterable, Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +20,7 @@ from kinlang.kernels.text.strings import (
     paste,
     split_lines,
     stream,
+    to_text,
 )
 from kinlang.taggers.labels import COMPOUND_FIELDS, EMPTY, TAG_COLUMNS, Tag
 
@@ -68,9 +71,19 @@ def _by_sentence(texts: Mapping[int, str], sentences: int) -> Strings:
     return from_list(["", *texts.values()]).take(chosen)
 
 
+def _with_composed_labels(shard: TaggedShard) -> TaggedShard:
+    """CoNLL-U is in NFC, and a training corpus may not have been."""
+    tagging, suffixes = shard.tagging, [unicodedata.normalize("NFC", name) for name in shard.suffixes]
+    if tagging.lemmas is not None:
+        tagging = replace(
+            tagging, lemmas=as_chars(unicodedata.normalize("NFC", to_text(tagging.lemmas)).encode())
+        )
+    return replace(shard, tagging=tagging, suffixes=suffixes)
+
+
 def as_conllu(shards: Iterable[TaggedShard]) -> Iterator[Bytes]:
     waiting = b""  # A document's comment may not end the file.
-    for shard, documents in _with_documents(shards):
+    for shard, documents in _with_documents(map(_with_composed_labels, shards)):
         if len(shard.tagging.tokens):
             yield as_chars(waiting)
             waiting = b""
