@@ -96,9 +96,8 @@ def seconds_to_open(report):
 def word_lists():
     table, sizes, everything = Table(), [], read_wordlist(LISTS / ALL)
     doculects, tree = list(dict.fromkeys(everything.doculects)), LISTS / GLOTTOLOG
-    for count in 65, 650:
-        # The last lists of the ABVD are in none of the samples that the methods were tried on.
-        words = everything.keeping(list(map(set(doculects[-count:]).__contains__, everything.doculects)))
+    for step in 10, 1:
+        words = everything.keeping(list(map(set(doculects[-650::step]).__contains__, everything.doculects)))
         lines = map("\t".join, [words.header, *zip(*words.columns, strict=True)])
         Path("words.tsv").write_text("\n".join(lines), "utf-8")
         sizes.append(len(words.lines))

@@ -1,8 +1,12 @@
 """TnT's lexicon (`.lex`) and n-gram (`.123`) files."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
+import numpy as np
+
+from kinlang.collector import without_collection
 from kinlang.errors import KinlangError, raise_problems
 from kinlang.io.files import Location, read_text, write_bytes
 from kinlang.kernels.text.strings import split_lines, to_list
@@ -22,6 +26,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
             yield number, line.rstrip()
 
 
+@without_collection()
 def read_tnt(lexicon_file: Location, ngram_file: Location) -> Tagger:
     counts, tags, columns = read_tnt_lexicon(lexicon_file)
     return build_tnt(counts, _read_ngrams(ngram_file, tags), columns)
@@ -36,7 +41,7 @@ def read_tnt_lexicon(lexicon_file: Location) -> tuple[Counter[Entry], dict[str, 
         if line.startswith(COLUMNS_NOTE)
     ]
     columns = [name for name in TAG_COLUMNS if notes and name in notes[0]] or ["xpos"]
-    counts, tags, problems = Counter[Entry](), dict[str, State](), []
+    counts, tags, problems = Counter[Entry](), dict[str, Tag](), []
     for number, line in _lines(text):
         form, *rest = line.strip().split("\t" if "\t" in line.strip() else None, 1)
         cells = "".join(rest).split()
@@ -47,13 +52,13 @@ def read_tnt_lexicon(lexicon_file: Location) -> tuple[Counter[Entry], dict[str, 
             continue
         for name, count in zip(cells[1::2], map(int, cells[2::2]), strict=True):
             if count:
-                tag = Tag(**dict(zip(columns, name.split(JOINER, len(columns) - 1), strict=False)))
-                counts[Entry(form.strip(), tag)] += count
-                tags[name] = tag, False
+                if name not in tags:
+                    tags[name] = Tag(**dict(zip(columns, name.split(JOINER, len(columns) - 1), strict=False)))
+                counts[Entry(form.strip(), tags[name])] += count
     raise_problems(str(lexicon_file), problems)
     if not counts:
         raise KinlangError(f"{lexicon_file} holds no words")
-    return counts, tags, columns
+    return counts, {name: (tag, False) for name, tag in tags.items()}, columns
 
 
 def _read_ngrams(location: Location, states: dict[str, State]) -> NGrams:
@@ -109,14 +114,18 @@ def _write(location: str, lines: Sequence[str]) -> None:
 
 
 def _lexicon_lines(tagger: Tagger, names: Sequence[str]) -> Iterator[str]:
-    forms, by_form = to_list(split_lines(tagger.lexicon.forms)), defaultdict[int, Counter[str]](Counter)
-    for form, tag, count in tagger.lexicon.entries.tolist():
-        by_form[form][names[tag]] += count
-    for form, tags in by_form.items():
-        word = " " * forms[form].startswith(COMMENT) + forms[form]
-        yield "\t".join(
-            [word, str(tags.total()), *(f"{name}\t{count}" for name, count in tags.most_common())]
-        )
+    lexicon, forms = tagger.lexicon, split_lines(tagger.lexicon.forms)
+    pairs, of_entry = np.unique(lexicon.entries[:, 0] * len(names) + lexicon.tag, return_inverse=True)
+    (form, tag), count = np.divmod(pairs, len(names)), np.bincount(of_entry, lexicon.count).astype(np.int64)
+    order = np.lexsort((-count, form))
+    cells = [
+        f"\t{names[one]}\t{times}"
+        for one, times in zip(tag[order].tolist(), count[order].tolist(), strict=True)
+    ]
+    bounds = np.searchsorted(form, np.arange(len(forms.start) + 1))
+    totals = np.diff(np.append(0, count.cumsum())[bounds]).tolist()
+    for word, total, (first, last) in zip(to_list(forms), totals, pairwise(bounds.tolist()), strict=True):
+        yield f"{' ' * word.startswith(COMMENT)}{word}\t{total}{''.join(cells[first:last])}"
 
 
 def _ngram_lines(tnt: Tnt, names: Sequence[str]) -> Iterator[str]:

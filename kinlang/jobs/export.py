@@ -6,6 +6,7 @@ import os
 import unicodedata
 from typing import TYPE_CHECKING
 
+from kinlang.collector import without_collection
 from kinlang.errors import KinlangError
 from kinlang.io.cognate_run import KIND as COGNATES
 from kinlang.io.cognate_run import CognateRun
@@ -44,6 +45,7 @@ def format_of(output: Location) -> str | None:
     )
 
 
+@without_collection()
 def export(
     store: Location,
     output: Location,

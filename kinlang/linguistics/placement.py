@@ -12,6 +12,7 @@ from kinlang.linguistics.names import Doculect, glottocode_in, loose, with_near_
 from kinlang.linguistics.tree import Clade, Tree
 
 MOST_MISSING_SHOWN = 50
+SAMPLE_TREES = 20
 
 
 def fit_tree(
@@ -29,7 +30,10 @@ def fit_tree(
     options, matcher = [], _Matcher(doculects, source)
     for tree in trees:
         options.append((tree, matcher.match(tree)))
-        if len(options[-1][1]) == len(doculects):
+        found = options[-1][1].keys()
+        # A sample from a posterior has thousands of trees of the same doculects.
+        repeats = sum(nodes.keys() == found for _, nodes in options[-SAMPLE_TREES:])
+        if len(found) == len(doculects) or (found and repeats == SAMPLE_TREES):
             break
     root, matched = Clade(), dict[str, Clade]()
     for tree, nodes in sorted(options, key=lambda option: -len(option[1])):

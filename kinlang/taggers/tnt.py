@@ -55,14 +55,12 @@ def count_ngrams(sample: Sample) -> NGrams:
 
 def with_lower_orders(states: Sequence[State], trigrams: Ints) -> NGrams:
     """Count rows of three numbers of `states`, and the bigrams and unigrams that they end in."""
-    shape = (len(states),) * 3
-    keys, counts = np.unique(np.ravel_multi_index(tuple(trigrams.T), shape), return_counts=True)
-    ngrams = NGrams()
-    for trigram, count in zip(
-        np.transpose(np.unravel_index(keys, shape)).tolist(), counts.tolist(), strict=True
-    ):
-        for skipped in range(3):
-            ngrams[tuple(states[state] for state in trigram[skipped:])] += count
+    table, ngrams = np.fromiter(states, object), NGrams()
+    for order in 1, 2, 3:
+        shape = (len(states),) * order
+        keys, counts = np.unique(np.ravel_multi_index(tuple(trigrams.T[-order:]), shape), return_counts=True)
+        rows = zip(*(table[column] for column in np.unravel_index(keys, shape)), strict=True)
+        dict.update(ngrams, zip(rows, counts.tolist(), strict=True))
     return ngrams
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from kinlang import KinlangError
-from kinlang.io.wordlists.trees import read_family
+from kinlang.io.wordlists.trees import read_family, read_trees
 from kinlang.linguistics.names import Doculect
 from kinlang.linguistics.tree import Tree
 
@@ -94,3 +94,19 @@ def test_bad_trees_name_the_cause(write, text, message):
 def test_a_tree_of_the_greatest_depth_is_read():
     newick = "(" * 300 + "L0" + "".join(f",L{n})" for n in range(1, 301)) + ";"
     assert fitted(newick, [f"L{n}" for n in range(301)]) == newick
+
+
+def test_nexus_with_numbered_taxa_and_marks_in_its_comments(write):
+    taxa = "#NEXUS\nbegin taxa; dimensions ntax=3; taxlabels 'Hawai''i' Old_Maori Tongan; end;\n"
+    trees = "begin trees;\n[it's; a tree] TREE * 'a=b;' [&lnP=-1] = [&R] ((1,2)East,3)Root;\nend;"
+    assert fitted(write(taxa + trees, "tree.nex")) == EXPECTED
+    assert (
+        fitted(write("#NEXUS\nbegin trees; tree t = ((Hawai'i,Old_Maori)East,Tongan)Root; end;")) == EXPECTED
+    )
+
+
+def test_a_posterior_sample_is_not_read_to_its_end(write):
+    text = "#NEXUS\nbegin trees;\n" + "tree t = ((A,B),C);\n" * 100 + "tree t = ((A,"
+    assert fitted(write(text, "sample.trees"), list("ABCD")) == "((A,B),C);"
+    with pytest.raises(KinlangError, match="the last tree is cut short"):
+        list(read_trees(write(text, "sample.trees")))

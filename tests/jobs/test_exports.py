@@ -26,7 +26,7 @@ WORDS = pd.DataFrame(
         ["A.2", "Rapa Nui", "hand", "LIMA", "rima (arch.)", "", "hand-1", "", '"quoted, twice"', ""],
         ["3", "rapa-nui", "hand", "LIMA", "-ima", "", "-7", "no code", "#two\nlines", ""],
         ["4", "7", "hand", "LIMA", "tukupe", "", "", "", "a\u2028b", ""],
-        ["5", "Hawai'i", "null", "EYE", "maka", "m a ⁵⁵ + k ai", "1", "hawa1245", "NA", ""],
+        ["5", "Hawai'i", "null", "EYE", "maka", "m a ⁵⁵ + k ai", "1", "hawa1245", "NA", "<r><t>&</r>"],
         ["6", "Rapa Nui", "null", "EYE", "mataka", "m a t + k a ¹³", "1", "", "http://a.example", ""],
         ["7", "Rapa Nui", "null", "EYE", "pulohe", "", "2", "", "", ""],
         ["8", "7", "null", "EYE", "?", "", "", "", "", ""],

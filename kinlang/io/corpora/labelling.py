@@ -9,7 +9,16 @@ import numpy as np
 from kinlang.kernels.arrays import Bytes, Ints
 from kinlang.kernels.text import conllu
 from kinlang.kernels.text.cells import trim
-from kinlang.kernels.text.strings import Strings, chain, intern, join, map_distinct, or_else, to_list
+from kinlang.kernels.text.strings import (
+    Strings,
+    chain,
+    intern,
+    intern_rows,
+    join,
+    map_distinct,
+    or_else,
+    to_list,
+)
 from kinlang.taggers.labels import EMPTY, Entry, Sample, Tag, numbered
 
 _SUFFIX = re.compile(r"(?:^|\|)Suffix=([^|]*)")
@@ -70,9 +79,7 @@ def read_labelling(source: Bytes) -> tuple[Labelling, Ints]:
 
 def read_sample(source: Bytes) -> Sample:
     words, sentence_start = read_labelling(source)
-    tokens = intern(words.forms)[0].astype(np.int64)
-    for column in intern(words.lemmas)[0], words.tag, words.suffix:
-        _, firsts, tokens = np.unique(tokens << 32 | column, return_index=True, return_inverse=True)
+    tokens, firsts = intern_rows(intern(words.forms)[0], intern(words.lemmas)[0], words.tag, words.suffix)
     entries = map(
         Entry,
         to_list(words.forms.take(firsts)),
@@ -80,4 +87,4 @@ def read_sample(source: Bytes) -> Sample:
         to_list(words.lemmas.take(firsts)),
         map(words.suffixes.__getitem__, words.suffix[firsts].tolist()),
     )
-    return Sample(list(entries), tokens.astype(np.int32), sentence_start)
+    return Sample(list(entries), tokens, sentence_start)

@@ -1,6 +1,7 @@
 """A table as an Excel workbook, in which no cell is ever taken for a formula, a date or a link."""
 
 import io
+from typing import Any
 
 from kinlang.errors import KinlangError
 from kinlang.io.tables import Columns
@@ -20,16 +21,23 @@ def as_workbook(columns: Columns) -> bytes:
         raise KinlangError(
             f"a sheet holds {MOST_ROWS:,} rows, and {LONGEST_CELL:,} characters a cell. Export as TSV."
         )
-    with Workbook(data := io.BytesIO(), {"constant_memory": True}) as book:
+    with Workbook(data := io.BytesIO(), {"in_memory": True}) as book:
         sheet, heading = book.add_worksheet("words"), book.add_format({"bold": True})
         # In this format, what is typed in later stays text too.
         text = book.add_format({"num_format": "@"})
+
+        def write_text(row: int, column: int, cell: str, *format: Any) -> None:
+            if cell.startswith("<r>"):  # XlsxWriter would take it for its own XML.
+                sheet.write_rich_string(row, column, "<", "r", cell[2:], *format)
+            else:
+                sheet.write_string(row, column, cell, *format)
+
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(cells[0]), len(cells) - 1)
         for at, (name, _) in enumerate(columns):
             sheet.set_column(at, at, max(len(name) + 4, 14), text if is_text[at] else None)
-            sheet.write_string(0, at, name, heading)
-        writers = [sheet.write_string if flag else sheet.write_number for flag in is_text]
+            write_text(0, at, name, heading)
+        writers = [write_text if flag else sheet.write_number for flag in is_text]
         for number, row in enumerate(zip(*cells, strict=True), 1):
             for at, cell in enumerate(row):
                 if cell != "" and cell == cell:  # NaN is unequal to itself.

@@ -11,6 +11,7 @@ from functools import cache
 from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
 
+from kinlang.collector import without_collection
 from kinlang.errors import KinlangError, log, raise_problems, some_of
 from kinlang.io.files import Location
 from kinlang.io.tables import Table, as_text, read_table
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 Problems = list[tuple[int, str]]
 
 
+@without_collection()
 def read_wordlist(
     source: Location | pd.DataFrame,
     columns: Mapping[str, str] | None = None,

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
-import newick
-
+from kinlang.collector import without_collection
 from kinlang.errors import KinlangError, log, redact
 from kinlang.io.files import Location, read_text
 from kinlang.io.wordlists.glottolog import TABLE, Glottolog
@@ -24,9 +23,14 @@ _TOKEN = re.compile(
               | (?P<stray>\S) )""",
     re.VERBOSE,
 )
+# An apostrophe inside a word opens no quotation.
+_WORDS = r"(?:\[[^\]]*\]|(?<![^\W_])'(?:[^']|'')*'|[^{}\[']+|(?<=[^\W_])')*+"
+_COMMAND = re.compile(_WORDS.format(";") + ";")
+_TREE_COMMAND = re.compile(rf"(?:\s|\[[^\]]*\])*+u?tree\b(?P<equals>{_WORDS.format(';=')}=)?", re.IGNORECASE)
 _MAY_FOLLOW = {"(": "(,;", "label": "(,)", ",": "(,)label", ")": "(,)label", ";": ")label"}
 
 
+@without_collection()
 def read_family(
     source: Location, doculects: Sequence[Doculect], clade: str | None = None
 ) -> tuple[Clade, dict[str, str]]:
@@ -65,60 +69,60 @@ def read_trees(source: Location) -> Iterator[Clade]:
 
 
 def _nexus_trees(name: str, text: str) -> Iterator[Clade]:
+    """A file may hold many thousands of trees, so commonnexus is given only the other commands."""
+    others, line, at, translation = "", 1, 0, None
+    while command := _COMMAND.match(text, at):
+        if start := _TREE_COMMAND.match(command[0]):
+            translation = _translation(name, others) if translation is None else translation
+            first_line = line + start[0].count("\n")
+            if not start["equals"]:
+                raise KinlangError(
+                    f"{name} is not valid Nexus: the tree on line {first_line} has no name and ="
+                )
+            yield from _newick_trees(name, command[0][start.end() :], first_line, translation)
+        else:
+            others, translation = others + command[0], None
+        line, at = line + command[0].count("\n"), command.end()
+    if _TREE_COMMAND.match(text, at):
+        raise KinlangError(
+            f"{name} is not valid Nexus: the last tree is cut short, or has an open quote or ["
+        )
+
+
+def _translation(name: str, commands: str) -> Mapping[str, str]:
+    """The label for each number, in the block of trees that the commands leave open."""
+    if not re.search("translate|taxlabels", commands, re.IGNORECASE):
+        return {}
     from commonnexus import Nexus
 
     try:
-        found = [
-            (tree.newick_string, block.translate_mapping)
-            for block in Nexus(text.strip()).blocks["TREES"]
-            for tree in block.trees
-        ]
-    except (ValueError, AssertionError, StopIteration, RuntimeError) as error:
+        return Nexus(f"{commands.strip()}\nEND;").blocks["TREES"][-1].translate_mapping
+    except (ValueError, AssertionError, LookupError, StopIteration, RuntimeError) as error:
         raise KinlangError(f"{name} is not valid Nexus: {str(error) or 'a command is malformed'}") from error
-    at, line = 0, 1
-    for written, translation in found:
-        start = max(text.find(written, at), at)
-        at, line = start, line + text.count("\n", at, start)
-        yield from _newick_trees(name, written, line, translation)
 
 
 def _newick_trees(name: str, text: str, first_line: int, translation: Mapping[str, str]) -> Iterator[Clade]:
-    for plain, labels in _plain_newick(name, text, first_line):
-        yield _clade(newick.loads(plain)[0], [translation.get(label, label) for label in labels])
-
-
-def _clade(node: newick.Node, labels: list[str]) -> Clade:
-    return Clade(
-        labels[int(node.name)] if node.name else "", [_clade(child, labels) for child in node.descendants]
-    )
-
-
-def _plain_newick(name: str, text: str, first_line: int) -> Iterator[tuple[str, list[str]]]:
-    """Each tree with numbers in place of its labels, and those labels.
-
-    The `newick` library refuses labels such as Hawai'i and Old Norse unless they are quoted, and
-    does not say where a fault lies.
-    """
-    plain: list[str] = []
-    labels: list[str] = []
-    depth, previous = 0, ";"
+    """The `newick` library refuses unquoted labels such as Hawai'i, and does not say where a fault lies."""
+    path, previous = [Clade()], ";"
     for token in _TOKEN.finditer(text.rstrip() + ";"):
         kind = token["mark"] or ("label" if token["quoted"] or token["bare"] else token["stray"])
         if not kind or kind == previous == ";":
             continue
-        depth += (kind == "(") - (kind == ")")
-        if fault := _fault(kind, previous, depth, token[0].strip()):
+        if fault := _fault(kind, previous, len(path) - 1 + (kind == "(") - (kind == ")"), token[0].strip()):
             line = first_line + text.count("\n", 0, token.end() - 1)
             raise KinlangError(f"{name}, line {line}: {fault}")
-        if quoted := token["quoted"]:
-            labels.append(quoted[1:-1].replace("''", "'"))
-        elif token["bare"]:
-            labels.append(token["bare"].strip())
-        plain.append(str(len(labels) - 1) if kind == "label" else kind)
+        if kind == "label":
+            label = token["quoted"][1:-1].replace("''", "'") if token["quoted"] else token["bare"].strip()
+            path[-1].label = translation.get(label, label)
+        elif kind == ";":
+            yield path[0]
+            path = [Clade()]
+        if kind in ",)":
+            path.pop()
+        if kind in "(,":
+            path[-1].children.append(child := Clade())
+            path.append(child)
         previous = kind
-        if kind == ";":
-            yield "".join(plain), labels
-            plain, labels = [], []
 
 
 def _fault(kind: str, previous: str, depth: int, written: str) -> str:

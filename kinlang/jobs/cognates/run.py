@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from kinlang.collector import without_collection
 from kinlang.errors import KinlangError, log
 from kinlang.io.cognate_run import FOUND_COLUMNS, KIND, SCHEMA, CognateRun, make_room, write_tree, write_words
 from kinlang.io.files import Location
@@ -96,6 +97,7 @@ class Prepared(NamedTuple):
     notes: dict[str, Any]  # for the store's record
 
 
+@without_collection()
 def prepare(
     whole: WordList, tree: Location | None, options: Options, selection: Selection = EVERYTHING
 ) -> Prepared:

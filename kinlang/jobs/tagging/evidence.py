@@ -4,10 +4,12 @@ import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
+from kinlang.collector import without_collection
 from kinlang.errors import KinlangError, log
 from kinlang.io.corpora.files import find_files
 from kinlang.io.corpora.labelling import read_sample
@@ -19,7 +21,7 @@ from kinlang.io.store import digest
 from kinlang.jobs.driver import Driver
 from kinlang.jobs.tagging.corpus import Paths, as_paths, plan_corpus, report_skipped
 from kinlang.jobs.tagging.sentences import check_tokens
-from kinlang.taggers.labels import COLUMNS, EMPTY, Entry, Sample, Tag, narrowing, numbered
+from kinlang.taggers.labels import COLUMNS, EMPTY, TAG_COLUMNS, Entry, Sample, Tag, narrowing, numbered
 from kinlang.taggers.tagger import Tagger, build_crf, build_tnt
 from kinlang.taggers.tnt import NGrams, count_ngrams
 
@@ -40,9 +42,12 @@ class Evidence:
     skipped_bytes: int = 0
 
     def __add__(self, other: "Evidence") -> "Evidence":
+        entries, ngrams = self.entries.copy(), self.ngrams.copy()  # Counter's own + is far slower.
+        entries.update(other.entries)
+        ngrams.update(other.ngrams)
         return Evidence(
-            self.entries + other.entries,
-            self.ngrams + other.ngrams,
+            entries,
+            ngrams,
             self.samples | other.samples,
             self.untagged_sentences + other.untagged_sentences,
             self.skipped_bytes + other.skipped_bytes,
@@ -82,6 +87,7 @@ class Evidence:
             self.samples[name] = sample
 
 
+@without_collection()
 def gather_evidence(assignment: Assignment, choices: tuple[str, bool]) -> Evidence:
     evidence, (method, skip_invalid) = Evidence(), choices
     for shard in assignment.shards():
@@ -131,8 +137,9 @@ def learned_columns(learn: Sequence[str] | None) -> list[str] | None:
 
 def shares_filled(entries: Mapping[Entry, int]) -> dict[str, float]:
     counts = np.array(list(entries.values()))
-    is_filled = [[value != EMPTY for value in (*entry.tag, entry.lemma, entry.suffix)] for entry in entries]
-    return dict(zip(COLUMNS, (counts @ np.array(is_filled) / counts.sum()).tolist(), strict=True))
+    cells = (map(attrgetter(f"tag.{name}" if name in TAG_COLUMNS else name), entries) for name in COLUMNS)
+    is_filled = np.array([np.fromiter(map(EMPTY.__ne__, column), np.bool_) for column in cells])
+    return dict(zip(COLUMNS, (is_filled @ counts / counts.sum()).tolist(), strict=True))
 
 
 def choose_columns(entries: Mapping[Entry, int], wanted: Sequence[str] | None) -> list[str]:
@@ -153,11 +160,14 @@ def choose_columns(entries: Mapping[Entry, int], wanted: Sequence[str] | None) -
     return [name for name in COLUMNS if shares[name] >= STRAY]
 
 
+@without_collection()
 def build_tagger(evidence: Evidence, method: str, columns: Sequence[str]) -> Tagger:
     narrow = narrowing(columns)
     if method != "tnt":
         return build_crf([sample.relabelled(narrow) for sample in evidence.in_order], columns)
     tags = {tag: tag.keeping(columns) for tag in {entry.tag for entry in evidence.entries}}
+    if all(not share for name, share in shares_filled(evidence.entries).items() if name not in columns):
+        return build_tnt(evidence.entries, evidence.ngrams, columns)
     entries, ngrams = Counter[Entry](), NGrams()
     for entry, count in evidence.entries.items():
         entries[narrow(entry)] += count

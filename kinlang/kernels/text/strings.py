@@ -203,6 +203,13 @@ def map_distinct(function: Callable[[str], Value], strings: Strings) -> tuple[In
     return numbers, list(map(function, to_list(strings.take(firsts))))
 
 
+def intern_rows(*columns: Ints) -> tuple[Ints, Ints]:
+    """As `intern`, for rows of numbers."""
+    rows = np.column_stack(columns)
+    bounds = np.arange(len(rows) + 1, dtype=np.int32) * np.int32(rows.itemsize * len(columns))
+    return intern(Strings(rows.view(np.uint8).ravel(), bounds[:-1], bounds[1:]))
+
+
 def or_else(strings: Strings, default: str) -> Strings:
     """The strings, with the default for each that is empty."""
     own, other = stack([strings, from_list([default])])
