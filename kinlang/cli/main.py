@@ -1,6 +1,7 @@
 """The `kinlang` program."""
 
 import gc
+import io
 import logging
 import os
 import signal
@@ -64,6 +65,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and word lists make many objects and few cycles.
     gc.set_threshold(1_000_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack the letters of a word.
+        sys.stdout.reconfigure(errors="backslashreplace")
     log.setLevel(logging.INFO)
     log.addHandler(_Notes())
     # A batch system's signal then closes the job's cluster and frees its store.

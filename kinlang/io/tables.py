@@ -68,7 +68,10 @@ def _table(source: str, records: list[tuple[int, list[str]]]) -> Table:
 
 
 def _strict_records(location: Location, lines: list[str], first: int, delimiter: str) -> Records:
-    rows, line = csv.reader((f"{text}\n" for text in lines[first:]), delimiter=delimiter), first + 1
+    rows, line = (
+        csv.reader((f"{text}\n" for text in lines[first:]), delimiter=delimiter, skipinitialspace=True),
+        first + 1,
+    )
     try:
         for row in rows:
             yield line, row

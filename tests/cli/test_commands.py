@@ -25,8 +25,8 @@ def test_cognates_evaluate_export(family_files, family, tmp_path):
 
 
 def test_the_demo_runs_twice_and_learns_known_laws(tmp_path):
-    for _ in range(2):
-        done = run_cli("demo", cwd=tmp_path)
+    for encoding in "utf-8", "ascii":
+        done = run_cli("demo", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": encoding})
         assert done.returncode == 0
         assert "model-compiled" in done.stdout
     run = tmp_path / "kinlang-demo/polynesian.zarr"

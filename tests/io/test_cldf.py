@@ -82,3 +82,11 @@ def test_a_tree_may_be_labelled_with_language_ids(dataset, tmp_path, caplog):
     kinlang.cognates(dataset, "((ton,mri)East,smo);", output=tmp_path / "run.zarr")
     assert kinlang.open_run(tmp_path / "run.zarr").tree().to_newick() == "(Tongan,Maori)East;"
     assert "lacks" not in caplog.text
+
+
+def test_headers_are_matched_loosely_and_a_lost_one_is_named(dataset):
+    (dataset / "cldf/languages.csv").write_text("id, name, glottocode\nmri, Maori, maor1246\nton, Tongan,\n")
+    assert read_wordlist(dataset).identities[0] == ("Maori", "mri", "maor1246", "")
+    (dataset / "cldf/cognates.csv").write_text("ID,Form_ID,Set\n1,f1,a\n")
+    with pytest.raises(kinlang.KinlangError, match=r"cognates\.csv, line 1: no column Cognateset_ID"):
+        read_wordlist(dataset)

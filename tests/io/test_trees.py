@@ -37,6 +37,7 @@ def fitted(source, doculects=DOCULECTS, glottocodes=None, clade=None):
         EXPECTED + "\n((Hawai'i,Tongan),Old_Maori);",
         "(English,Dutch);\n(Tongan,Old_Maori);\n" + EXPECTED,
         NEXUS,
+        NEXUS.replace(" ", "\u00a0"),
         "\n" + NEXUS.lower().replace("east", "East").replace("root", "Root"),
     ],
 )

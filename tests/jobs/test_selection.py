@@ -55,7 +55,9 @@ def run(glottolog, tmp_path):
     return find
 
 
-def test_dialects_go_with_their_language_and_isolates_apart(run, tmp_path, caplog):
+@pytest.mark.parametrize("separator", [",", "; "])
+def test_dialects_go_with_their_language_and_isolates_apart(run, write, tmp_path, caplog, separator):
+    write(LANGUOIDS.replace(",", separator), "glottolog/languages.csv")
     run()
     polynesian = "((Maori,'Maori, South')maor1246,Tongan)poly1242"
     expected = f"(((Proto-Oceanic,{polynesian},Fijian)ocea1241,Tagalog)aust1307,Biscayan);"

@@ -8,7 +8,7 @@ from typing import Any
 from kinlang.errors import KinlangError, raise_problems
 from kinlang.io.files import Location, exists, locate, read_text, sibling_of, suffix_of, without_query
 from kinlang.io.tables import Table, read_table
-from kinlang.io.wordlists.columns import name_key
+from kinlang.io.wordlists.columns import name_key, share_of
 from kinlang.linguistics.names import loose
 
 FOLDERS = ("", "/cldf")
@@ -62,21 +62,27 @@ def _read_component(metadata: str, description: Any) -> _Component:
     columns, location = description.tableSchema.columns, sibling_of(metadata, description.url.string)
     if not exists(location) and exists(f"{location}.zip"):
         location += ".zip"  # CLDF lets a large table be zipped in place.
-    declared = {column.name for column in columns}
-    table = read_table(
-        location, lambda cells: len(declared.intersection(cells)) / max(len(declared), 1), strict=True
-    )
+    table = read_table(location, share_of([column.header for column in columns]), strict=True)
     width = len(table.header)
     rows = zip(table.lines, table.rows, strict=True)
     raise_problems(
         location,
         [(n, f"{len(row)} cells, but the header has {width}") for n, row in rows if len(row) != width],
     )
-    positions = {
-        column.propertyUrl.uri.rpartition("#")[2]: table.header.index(column.name)
-        for column in columns
-        if column.propertyUrl and column.name in table.header
-    }
+    # Where two headers differ only in case or spacing, the exact one counts.
+    place = {key(title): at for key in (name_key, str) for at, title in enumerate(table.header)}
+    positions = {}
+    for column in (column for column in columns if column.propertyUrl and not column.virtual):
+        titles = column.header, column.titles and column.titles.getfirst()
+        found = [
+            place[key(title)] for key in (str, name_key) for title in titles if title and key(title) in place
+        ]
+        if found:
+            positions[column.propertyUrl.uri.rpartition("#")[2]] = found[0]
+        elif column.required:
+            raise KinlangError(
+                f"{location}, line {table.header_line}: no column {column.header}, which the metadata requires"
+            )
     return _Component(table, positions)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +22,12 @@ USUAL_NAMES = {
 def name_key(name: str) -> str:
     """A header without the case, spacing and quoting that do not change its meaning."""
     return re.sub(r"""[\s_"#-]""", "", name).upper()
+
+
+def share_of(names: Sequence[str]) -> Callable[[Sequence[str]], float]:
+    """Scores a row as a header, by the share of these names that it has."""
+    keys = set(map(name_key, names))
+    return lambda cells: len(keys.intersection(map(name_key, cells))) / max(len(keys), 1)
 
 
 @dataclass(frozen=True)

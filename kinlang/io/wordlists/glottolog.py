@@ -1,11 +1,11 @@
 """Glottolog's table of languoids, which has what its trees lack: names, dialects and isolates."""
 
-import csv
-import io
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kinlang.io.files import Location, exists, read_text, sibling_of
+from kinlang.io.files import Location, exists, sibling_of
+from kinlang.io.tables import read_table
+from kinlang.io.wordlists.columns import name_key, share_of
 from kinlang.linguistics.names import Doculect
 from kinlang.linguistics.tree import Clade
 
@@ -23,11 +23,12 @@ class Glottolog(NamedTuple):
         """Glottolog publishes the table in the folder of its trees."""
         if not exists(table := sibling_of(tree, TABLE)):
             return None
-        header, *rows = list(csv.reader(io.StringIO(read_text(table)))) or [[]]
-        if not set(_COLUMNS) <= set(header):
+        languoids = read_table(table, share_of(_COLUMNS), strict=True)
+        header = list(map(name_key, languoids.header))
+        if share_of(_COLUMNS)(header) < 1:
             return None
-        code, name, language, family, level = map(header.index, _COLUMNS)
-        rows = [row for row in rows if len(row) == len(header)]
+        code, name, language, family, level = (header.index(name_key(column)) for column in _COLUMNS)
+        rows = [row for row in languoids.rows if len(row) == len(header)]
         return cls(
             {row[code]: row[name] for row in rows},
             {row[code]: row[language] for row in rows if row[language]},

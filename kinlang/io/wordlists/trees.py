@@ -59,7 +59,7 @@ def read_trees(source: Location) -> Iterator[Clade]:
     """The trees of a file or of Newick text, one by one. Branch lengths and comments are not kept."""
     name, text = ("the tree", str(source)) if _is_newick_text(source) else (str(source), read_text(source))
     if text.lstrip().upper().startswith("#NEXUS"):
-        trees = _nexus_trees(name, text)
+        trees = _nexus_trees(name, text.replace("\u00a0", " "))
     else:
         trees = _newick_trees(name, re.sub(r"(?m)^#.*", "", text), 1, {})
     if (first := next(trees, None)) is None:
