@@ -26,8 +26,8 @@ from kinlang.io.corpora.passages import read_passage
 from kinlang.io.web.pages import read_pages
 from kinlang.io.wordlists.reading import read_wordlist
 from kinlang.io.wordlists.trees import read_family
-from kinlang.jobs.driver import Driver
-from kinlang.jobs.tagging.corpus import plan_corpus
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.reading import plan_corpus
 from tests.helpers import served
 from tests.web import Site, as_paragraphs, warc
 

@@ -17,7 +17,7 @@ from distributed import Client, SubprocessCluster
 from benchmarks.measure import KINLANG, data_folder, heading, row, run_sections, verdict
 from benchmarks.tagging import SCRATCH, growing_text, model_for
 from kinlang.io.corpora.options import Reading
-from kinlang.jobs.launch import Launch
+from kinlang.jobs.engine.launch import Launch
 from kinlang.jobs.tagging.tag import tag_corpus
 
 ABVD = data_folder() / "wordlists/abvd"

@@ -11,8 +11,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from kinlang.io.corpora.options import Reading
-from kinlang.jobs.driver import open_driver
-from kinlang.jobs.launch import Launch
+from kinlang.jobs.engine.driver import open_driver
+from kinlang.jobs.engine.launch import Launch
 from kinlang.jobs.tagging.tag import loaded, tag_corpus
 
 

@@ -3,11 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from kinlang.errors import KinlangError
-    from kinlang.io.cognate_run import open_run
+    from kinlang.io.stores.cognate_run import open_run
     from kinlang.jobs.cognates.curves import precision_recall
     from kinlang.jobs.cognates.run import cognates
     from kinlang.jobs.corpus.gather import gather
@@ -54,7 +54,7 @@ _HOMES = {
     "export": "jobs.export",
     "gather": "jobs.corpus.gather",
     "open_corpus": "jobs.tagging.frames",
-    "open_run": "io.cognate_run",
+    "open_run": "io.stores.cognate_run",
     "precision_recall": "jobs.cognates.curves",
     "reconstruct": "jobs.reconstruction.run",
     "report": "jobs.report.run",

@@ -17,7 +17,7 @@ import numpy as np
 
 import kinlang
 from benchmarks.wordlists import LISTS, tree_of
-from kinlang.io.store import Job, Store
+from kinlang.io.stores.store import Job, Store
 from kinlang.io.wordlists.reading import read_wordlist
 from kinlang.io.wordlists.trees import read_family
 from kinlang.io.wordlists.wordlist import number_sets
@@ -27,8 +27,8 @@ from kinlang.jobs.cognates.options import Options
 from kinlang.jobs.cognates.pair_study import Study, find_context, study_list
 from kinlang.jobs.cognates.priors import MATCH
 from kinlang.jobs.cognates.run import run_parsim
-from kinlang.jobs.driver import Driver
-from kinlang.jobs.progress import Progress
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.engine.progress import Progress
 from kinlang.kernels.lanes import WIDTH
 from kinlang.kernels.network import Adam, Network, fit_network
 from kinlang.kernels.pairs import channels as rows

@@ -5,7 +5,7 @@ import typer
 
 from kinlang.cli.options import Cluster, Columns, Overwrite, Scheduler, Workers, column_names, say
 from kinlang.jobs.cognates.options import Method, Options, Start
-from kinlang.jobs.launch import Launch
+from kinlang.jobs.engine.launch import Launch
 
 SHOWN_DOUBTS = 10
 

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from kinlang.cli.options import Cluster, Scheduler, ShardSize, Workers, say
+from kinlang.io.web.options import SHARD_SIZE
 
 
 def corpus(
@@ -19,7 +20,7 @@ def corpus(
         list[str] | None,
         typer.Option(metavar="TEXT...", help="Text in the wanted language. Without it, all languages stay."),
     ] = None,
-    shard_size: ShardSize = 1 << 22,
+    shard_size: ShardSize = SHARD_SIZE,
     workers: Workers = None,
     scheduler: Scheduler = None,
     cluster: Cluster = None,

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from kinlang.cli.options import say
+from kinlang.io.web.options import DELAY, HITS, LARGEST_PAGE, QUERIES, TIMEOUT, WORDS
 
 
 def gather(
@@ -11,12 +12,14 @@ def gather(
     ],
     search: Annotated[str, typer.Option(metavar="URL", help="A SearXNG service that you may use.")],
     output: Annotated[str, typer.Option("--output", "-o", metavar="PAGES", help="A folder for WARC files.")],
-    queries: Annotated[int, typer.Option(help="How many queries to send.")] = 1000,
-    words: Annotated[int, typer.Option(help="Words in a query.")] = 3,
-    hits: Annotated[int, typer.Option(help="The most hits to download for a query.")] = 10,
-    delay: Annotated[float, typer.Option(metavar="SECONDS", help="Between two requests to one host.")] = 2.0,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For a whole request.")] = 30.0,
-    max_size: Annotated[int, typer.Option(metavar="BYTES", help="Skip larger pages.")] = 10_000_000,
+    queries: Annotated[int, typer.Option(help="How many queries to send.")] = QUERIES,
+    words: Annotated[int, typer.Option(help="Words in a query.")] = WORDS,
+    hits: Annotated[int, typer.Option(help="The most hits to download for a query.")] = HITS,
+    delay: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Between two requests to one host.")
+    ] = DELAY,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For a whole request.")] = TIMEOUT,
+    max_size: Annotated[int, typer.Option(metavar="BYTES", help="Skip larger pages.")] = LARGEST_PAGE,
     allow_private: Annotated[
         list[str] | None,
         typer.Option(

@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from kinlang.cli.options import Cluster, Scheduler, Sets, Workers, say
-from kinlang.jobs.cognates.options import RECONSTRUCTION_ITERATIONS
-from kinlang.jobs.launch import Launch
+from kinlang.jobs.engine.launch import Launch
+from kinlang.jobs.reconstruction.options import ITERATIONS
 
 
 def reconstruct(
@@ -17,7 +17,7 @@ def reconstruct(
         ),
     ] = None,
     sets: Sets = None,
-    iterations: Annotated[int, typer.Option(help="EM iterations.")] = RECONSTRUCTION_ITERATIONS,
+    iterations: Annotated[int, typer.Option(help="EM iterations.")] = ITERATIONS,
     workers: Workers = None,
     scheduler: Scheduler = None,
     cluster: Cluster = None,

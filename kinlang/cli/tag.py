@@ -14,7 +14,7 @@ from kinlang.cli.options import (
     say,
 )
 from kinlang.io.corpora.options import Reading
-from kinlang.jobs.launch import Launch
+from kinlang.jobs.engine.launch import Launch
 
 
 def tag(

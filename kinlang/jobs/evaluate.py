@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from kinlang.errors import KinlangError
-from kinlang.io.cognate_run import KIND as COGNATES
-from kinlang.io.cognate_run import CognateRun
 from kinlang.io.corpora.options import Format, Reading
 from kinlang.io.files import Location
-from kinlang.io.store import Store
+from kinlang.io.stores.cognate_run import KIND as COGNATES
+from kinlang.io.stores.cognate_run import CognateRun
+from kinlang.io.stores.store import Store
 from kinlang.jobs.cognates.curves import write_curve
 from kinlang.jobs.cognates.scores import read_gold
 

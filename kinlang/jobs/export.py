@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from kinlang.collector import without_collection
 from kinlang.errors import KinlangError
-from kinlang.io.cognate_run import KIND as COGNATES
-from kinlang.io.cognate_run import CognateRun
 from kinlang.io.files import Location, suffix_of, write_chunks
-from kinlang.io.store import Store
+from kinlang.io.stores.cognate_run import KIND as COGNATES
+from kinlang.io.stores.cognate_run import CognateRun
+from kinlang.io.stores.store import Store
 from kinlang.jobs.cognates.export import export_run
 
 if TYPE_CHECKING:
-    from kinlang.io.tagged_corpus import TaggedCorpus
+    from kinlang.io.stores.tagged_corpus import TaggedCorpus
 
 # The suffixes of each format, for each kind of store.
 FORMATS = {
@@ -77,13 +77,13 @@ def export(
     if kind == COGNATES:
         export_run(CognateRun(source), output, chosen, sets)
     elif chosen == "tnt":
-        from kinlang.io.tagger_store import load_tagger
+        from kinlang.io.stores.tagger import load_tagger
         from kinlang.io.tnt_files import write_tnt
 
         stem, suffix = os.path.splitext(output)
         write_tnt(load_tagger(source), stem if suffix.lower() in formats[chosen] else str(output))
     else:
-        from kinlang.io.tagged_corpus import TaggedCorpus
+        from kinlang.io.stores.tagged_corpus import TaggedCorpus
 
         write_corpus(TaggedCorpus(source), output, chosen, nfc)
 

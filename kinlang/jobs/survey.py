@@ -14,8 +14,8 @@ from kinlang.io.corpora.options import Reading
 from kinlang.io.corpora.passages import Passage, read_passage
 from kinlang.io.corpora.shards import Assignment
 from kinlang.io.files import Location
-from kinlang.jobs.driver import Driver
-from kinlang.jobs.tagging.corpus import Paths, as_paths, plan_corpus, report_skipped
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.reading import Paths, as_paths, plan_corpus, report_skipped
 from kinlang.kernels.arrays import Ints, Longs, cut_longer, ranges
 from kinlang.kernels.text.strings import Strings, chain, from_list, intern, join, to_list
 from kinlang.kernels.transfer.sampling import hash_sentences

@@ -11,8 +11,8 @@ from kinlang.io.corpora.files import find_files
 from kinlang.io.corpora.labelling import read_sample
 from kinlang.io.corpora.options import Reading
 from kinlang.io.corpora.passages import read_passage
-from kinlang.jobs.driver import Driver
-from kinlang.jobs.tagging.corpus import plan_corpus
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.reading import plan_corpus
 from kinlang.kernels.text.strings import to_list
 
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kinlang
-from kinlang.jobs import driver
+from kinlang.jobs.engine import driver
 from tests.helpers import assert_same_store, run_cli
 
 

@@ -11,7 +11,7 @@ import pytest
 
 import kinlang
 from kinlang import KinlangError
-from kinlang.io.store import Store
+from kinlang.io.stores.store import Store
 from tests.helpers import Killed, kill_at, run_cli, snapshot
 from tests.web import Site, as_paragraphs, page, warc
 

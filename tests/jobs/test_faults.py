@@ -13,14 +13,15 @@ import zarr.storage._local as zarr_files
 
 import kinlang
 from kinlang import KinlangError
-from kinlang.io import files, lease
-from kinlang.io.store import Job, Store
+from kinlang.io import files
+from kinlang.io.stores import lease
+from kinlang.io.stores.store import Job, Store
 from tests.clusters import ProcessCluster, Processes, wait_until
 from tests.helpers import KINLANG, assert_same_store
 
 # Python for a worker or a client: it does ACTION when it comes to the NUMBERth call of OWNER.NAME.
 AT_CALL = """
-import itertools, os, pathlib, signal, time, zarr.storage._local, kinlang.io.store, kinlang.jobs.tasks
+import itertools, os, pathlib, signal, time, zarr.storage._local, kinlang.io.stores.store, kinlang.jobs.engine.tasks
 def patch(owner, name, number):
     original, calls = getattr(owner, name), itertools.count(1)
     def counted(*arguments, **options):
@@ -34,7 +35,9 @@ DIE = "os.kill(os.getpid(), signal.SIGKILL)"
 
 
 def in_task(number, action):
-    return AT_CALL.format(owner="kinlang.jobs.tasks._Call", name="__call__", number=number, action=action)
+    return AT_CALL.format(
+        owner="kinlang.jobs.engine.tasks._Call", name="__call__", number=number, action=action
+    )
 
 
 def pause(marker):

@@ -12,8 +12,8 @@ import pytest
 import kinlang
 from kinlang import KinlangError
 from kinlang.errors import redact
-from kinlang.jobs.driver import open_driver
-from kinlang.jobs.launch import Launch
+from kinlang.jobs.engine.driver import open_driver
+from kinlang.jobs.engine.launch import Launch
 from tests.clusters import ProcessCluster
 from tests.helpers import assert_same_store, run_cli, snapshot
 

@@ -6,7 +6,7 @@ import pytest
 import zarr
 
 import kinlang
-from kinlang.io.reconstruction import SCHEMA
+from kinlang.io.stores.reconstruction import SCHEMA
 from kinlang.jobs.reconstruction.learning import SoundChange
 from tests.helpers import Killed, assert_same_store, frame, kill_at, run_cli
 

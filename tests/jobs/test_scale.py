@@ -4,8 +4,8 @@ import pytest
 
 import kinlang
 from kinlang import KinlangError
+from kinlang.jobs.engine.trace import Stage, TaskRecord
 from kinlang.jobs.scaling.prediction import Machine, stage_seconds
-from kinlang.jobs.trace import Stage, TaskRecord
 from tests.helpers import run_cli
 
 PLOTS = {"time.png", "speed-up.png", "memory.png", "moved.png", "phases.png"}

@@ -5,8 +5,8 @@ import pytest
 import zarr
 
 import kinlang
-from kinlang.io.cognate_run import SCHEMA
-from kinlang.io.store import Store
+from kinlang.io.stores.cognate_run import SCHEMA
+from kinlang.io.stores.store import Store
 from kinlang.jobs.cognates.parsim import Parsim
 from tests.helpers import Killed, assert_same_store, kill_at, snapshot
 

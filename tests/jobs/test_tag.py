@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kinlang
-from kinlang.io.store import Store
-from kinlang.jobs import driver
+from kinlang.io.stores.store import Store
+from kinlang.jobs.engine import driver
 from tests.helpers import KINLANG, run_cli, snapshot
 
 TEXT = "La niña canta. Los gatos beben leche, pero el perro no.\nAna vino con su hermana.\n"

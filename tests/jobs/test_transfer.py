@@ -8,8 +8,8 @@ import zarr
 
 import kinlang
 from kinlang import KinlangError
-from kinlang.io.store import Store
-from kinlang.io.tagger_store import model_digest
+from kinlang.io.stores.store import Store
+from kinlang.io.stores.tagger import model_digest
 from kinlang.jobs.transfer import auto
 from tests.helpers import Killed, assert_same_store, kill_at, run_cli, snapshot
 from tests.sisters import CYRILLIC, write_sisters

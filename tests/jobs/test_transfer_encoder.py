@@ -8,7 +8,7 @@ import pytest
 import kinlang
 from kinlang import KinlangError
 from kinlang.io.encoder import EncoderChoice, load_encoder
-from kinlang.io.store import Store
+from kinlang.io.stores.store import Store
 from kinlang.jobs.transfer import encoder
 from tests.helpers import Killed, assert_same_store, kill_at, snapshot
 from tests.jobs.test_transfer import accuracy

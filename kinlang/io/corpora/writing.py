@@ -9,7 +9,7 @@ import numpy as np
 
 from kinlang.io.corpora.converters import suffix_item
 from kinlang.io.corpora.documents import newdoc_comment
-from kinlang.io.tagged_corpus import TaggedShard
+from kinlang.io.stores.tagged_corpus import TaggedShard
 from kinlang.kernels.arrays import Bytes, Flags, Ints
 from kinlang.kernels.text import conllu
 from kinlang.kernels.text.strings import (

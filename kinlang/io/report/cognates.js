@@ -5,26 +5,35 @@ const isJudged = (word) => words.expert[word] !== "";
 
 function wordTable(some) {
   const others = (word) => (membersOf.get(words.set[word]) ?? []).filter((other) => other !== word);
-  return table(["concept", "doculect", "word", hasConfidence ? "confidence#" : "", "set", "with"], some, (word) => [
-    conceptLink(words.concept[word]),
-    doculectOf(word),
-    wordLink(word),
-    confidenceCell(word),
-    [chip(word), others(word).length > 0 && ` *${protoformOf(words.set[word])}`],
-    others(word).length ? examples(others(word)) : span("facts", "no other word"),
-  ]);
+  return table(
+    ["concept", "doculect", "word", hasConfidence ? "confidence#" : "", "set", "with"],
+    some,
+    (word) => [
+      conceptLink(words.concept[word]),
+      doculectOf(word),
+      wordLink(word),
+      confidenceCell(word),
+      [chip(word), others(word).length > 0 && ` *${protoformOf(words.set[word])}`],
+      others(word).length ? examples(others(word)) : span("facts", "no other word"),
+    ],
+  );
 }
 
 function doubtsView() {
   const { word, rival, margin } = data.doubts;
-  const judgments = table(["concept", "doculect", "word", "known set", "fits better", "margin#"], range(word.length), (at) => [
-    conceptLink(words.concept[word[at]]),
-    doculectOf(word[at]),
-    wordLink(word[at]),
-    chip(word[at]),
-    rival[at] < 0 ? "no set" : [chip(rival[at]), " ", wordLink(rival[at])],
-    figure(margin[at].toFixed(2)),
-  ], 20);
+  const judgments = table(
+    ["concept", "doculect", "word", "known set", "fits better", "margin#"],
+    range(word.length),
+    (at) => [
+      conceptLink(words.concept[word[at]]),
+      doculectOf(word[at]),
+      wordLink(word[at]),
+      chip(word[at]),
+      rival[at] < 0 ? "no set" : [chip(rival[at]), " ", wordLink(rival[at])],
+      figure(margin[at].toFixed(2)),
+    ],
+    20,
+  );
   const rated = allWords.filter((one) => words.confidence[one] !== null);
   return [
     word.length > 0 && [el("h2", {}, "Known judgments that the model doubts"), judgments],
@@ -36,15 +45,22 @@ function doubtsView() {
 
 function lawTable(laws, withBranch) {
   const { node, source, target, context, count, cases, examples } = data.laws;
-  return table([withBranch ? "branch" : "", "change", "context", "times#", "of#", "", "examples"], laws, (law) => [
-    withBranch && branchLink(node[law]),
-    span("law", `${source[law] || "∅"} > ${target[law] || "∅"}`),
-    context[law],
-    figure(number(count[law])),
-    figure(number(cases[law])),
-    bar(Math.min(count[law] / cases[law], 1)),
-    span("words", examples[law].split(/; (?=\*)/).map((one) => el("span", {}, one))),
-  ]);
+  return table(
+    [withBranch ? "branch" : "", "change", "context", "times#", "of#", "", "examples"],
+    laws,
+    (law) => [
+      withBranch && branchLink(node[law]),
+      span("law", `${source[law] || "∅"} > ${target[law] || "∅"}`),
+      context[law],
+      figure(number(count[law])),
+      figure(number(cases[law])),
+      bar(Math.min(count[law] / cases[law], 1)),
+      span(
+        "words",
+        examples[law].split(/; (?=\*)/).map((one) => el("span", {}, one)),
+      ),
+    ],
+  );
 }
 
 function lawsView(node) {
@@ -55,7 +71,9 @@ function lawsView(node) {
   }
   return [
     el("h2", {}, tree.name[node], span("facts", "from ", branchLink(tree.parent[node]))),
-    lawsOf.has(node) ? [key, lawTable(lawsOf.get(node), false)] : note("No change happens twice on this branch."),
+    lawsOf.has(node)
+      ? [key, lawTable(lawsOf.get(node), false)]
+      : note("No change happens twice on this branch."),
   ];
 }
 
@@ -78,20 +96,44 @@ function expertView() {
   const expertSet = (word) => words.expert[word];
   const expertChip = (word) => span("chip plain", words.expert[word]);
   const listed = (headings, groups, wholeChip, partChip) =>
-    table(["concept", ...headings, "pairs#"], groups, ({ members, parts, pairs }) => [
-      conceptLink(words.concept[members[0]]),
-      wholeChip(members[0]),
-      [
-        parts.slice(0, SHOWN_PARTS).map((part) => el("div", {}, partChip(part[0]), " ", examples(part), span("facts", number(part.length)))),
-        parts.length > SHOWN_PARTS && span("facts", `and ${number(parts.length - SHOWN_PARTS)} more`),
+    table(
+      ["concept", ...headings, "pairs#"],
+      groups,
+      ({ members, parts, pairs }) => [
+        conceptLink(words.concept[members[0]]),
+        wholeChip(members[0]),
+        [
+          parts
+            .slice(0, SHOWN_PARTS)
+            .map((part) =>
+              el("div", {}, partChip(part[0]), " ", examples(part), span("facts", number(part.length))),
+            ),
+          parts.length > SHOWN_PARTS && span("facts", `and ${number(parts.length - SHOWN_PARTS)} more`),
+        ],
+        figure(number(pairs)),
       ],
-      figure(number(pairs)),
-    ], 10);
+      10,
+    );
   const [joined, split] = [disagreements(foundSet, expertSet), disagreements(expertSet, foundSet)];
   const scores = (name) => ["p", "r", "f"].map((part) => figure(data.scores[`${name}_${part}`].toFixed(3)));
   return [
-    el("h2", {}, "Scores", span("facts", `on ${plural(data.scores.words, "judged word")}; purity ${data.scores.purity.toFixed(3)}`)),
-    table(["", "precision#", "recall#", "F#"], [["B-cubed", "bcubed"], ["pairwise", "pair"]], ([title, name]) => [title, ...scores(name)]),
+    el(
+      "h2",
+      {},
+      "Scores",
+      span(
+        "facts",
+        `on ${plural(data.scores.words, "judged word")}; purity ${data.scores.purity.toFixed(3)}`,
+      ),
+    ),
+    table(
+      ["", "precision#", "recall#", "F#"],
+      [
+        ["B-cubed", "bcubed"],
+        ["pairwise", "pair"],
+      ],
+      ([title, name]) => [title, ...scores(name)],
+    ),
     el("h2", {}, "Joined here, and kept apart by the expert", span("facts", plural(joined.length, "set"))),
     listed(["found set", "the expert's sets"], joined, chip, expertChip),
     el("h2", {}, "Split here, and kept together by the expert", span("facts", plural(split.length, "set"))),
@@ -104,18 +146,24 @@ let searchKeys;
 // A word is found if each term is in its form, its ancestor, its doculect or its concept.
 function searchView(query) {
   searchKeys ??= {
-    forms: allWords.map((word) => folded(`${words.form[word]} ${words.set[word] < 0 ? "" : `*${protoformOf(words.set[word])}`}`)),
+    forms: allWords.map((word) =>
+      folded(`${words.form[word]} ${words.set[word] < 0 ? "" : `*${protoformOf(words.set[word])}`}`),
+    ),
     nodes: tree.name.map(folded),
     concepts: data.concepts.map(folded),
   };
   const terms = query.split(/\s+/);
   const hasAll = (...texts) => terms.every((term) => texts.some((text) => text.includes(term)));
   const links = (title, keys, linkTo) => {
-    const found = range(keys.length).filter((at) => hasAll(keys[at])).slice(0, PAGE_LENGTH);
+    const found = range(keys.length)
+      .filter((at) => hasAll(keys[at]))
+      .slice(0, PAGE_LENGTH);
     return found.length > 0 && [el("h2", {}, title), el("p", { class: "links" }, found.map(linkTo))];
   };
   const { forms, nodes } = searchKeys;
-  const found = allWords.filter((word) => hasAll(forms[word], nodes[words.leaf[word]], searchKeys.concepts[words.concept[word]]));
+  const found = allWords.filter((word) =>
+    hasAll(forms[word], nodes[words.leaf[word]], searchKeys.concepts[words.concept[word]]),
+  );
   const isExact = (word) => forms[word].startsWith(`${query} `);
   return [
     links("Concepts", searchKeys.concepts, conceptLink),
@@ -129,8 +177,18 @@ const doubtfulFirst = [...concepts].sort((a, b) => a.confidence - b.confidence);
 
 function conceptList() {
   const item = ({ id, name, confidence }) =>
-    el("a", { href: `#concept/${id}` }, span("name", name), hasConfidence && span("facts", confidence.toFixed(2)));
-  return el("aside", {}, el("h3", {}, hasConfidence ? "Concepts, least sure first" : "Concepts"), doubtfulFirst.map(item));
+    el(
+      "a",
+      { href: `#concept/${id}` },
+      span("name", name),
+      hasConfidence && span("facts", confidence.toFixed(2)),
+    );
+  return el(
+    "aside",
+    {},
+    el("h3", {}, hasConfidence ? "Concepts, least sure first" : "Concepts"),
+    doubtfulFirst.map(item),
+  );
 }
 
 function branchList() {
@@ -138,7 +196,12 @@ function branchList() {
   const item = (name, node) => {
     depth[node] = node ? depth[tree.parent[node]] + 1 : 0;
     const laws = lawsOf.get(node)?.length;
-    return el("a", { href: `#laws/${node}`, title: name, "--depth": Math.min(depth[node], 14) }, span("name", name), span("facts", laws));
+    return el(
+      "a",
+      { href: `#laws/${node}`, title: name, "--depth": Math.min(depth[node], 14) },
+      span("name", name),
+      span("facts", laws),
+    );
   };
   return el("aside", {}, el("h3", {}, "Branches"), tree.name.map(item));
 }
@@ -152,7 +215,9 @@ const TABS = [
 
 const main = el("main");
 const lists = { concepts: conceptList(), branches: branchList() };
-const search = searchBox("Search words, concepts and doculects", (query) => (query ? show(searchView(query)) : navigate()));
+const search = searchBox("Search words, concepts and doculects", (query) =>
+  query ? show(searchView(query)) : navigate(),
+);
 let shownPage;
 
 function show(view, page) {
@@ -181,7 +246,10 @@ function navigate() {
 }
 
 // A search result may lead to the address that the page already has.
-document.addEventListener("click", (event) => event.target.closest("a")?.hash === location.hash && navigate());
+document.addEventListener(
+  "click",
+  (event) => event.target.closest("a")?.hash === location.hash && navigate(),
+);
 addEventListener("hashchange", navigate);
 document.body.append(
   masthead(
@@ -191,7 +259,11 @@ document.body.append(
       plural(allWords.length, "word"),
       `${plural(membersOf.size, "set")} ${data.origin}`,
     ],
-    el("nav", {}, TABS.map(([name, title]) => el("a", { href: `#${name}` }, title))),
+    el(
+      "nav",
+      {},
+      TABS.map(([name, title]) => el("a", { href: `#${name}` }, title)),
+    ),
     search,
   ),
   el("div", { class: "panes" }, lists.concepts, lists.branches, main),

@@ -63,7 +63,11 @@ function drawTree(concept, sets) {
     arising.set(top, earlier + !isLone);
     const x = isLone ? TREE_WIDTH - 7 : places.get(top).x;
     const y = isLone ? (rowOf.get(set.members[0]) + 0.5) * ROW_HEIGHT : places.get(top).y + 11 * earlier;
-    const title = svg("title", {}, `*${protoformOf(set.id)} ${top ? "arises in" : "goes back to"} ${tree.name[top]}`);
+    const title = svg(
+      "title",
+      {},
+      `*${protoformOf(set.id)} ${top ? "arises in" : "goes back to"} ${tree.name[top]}`,
+    );
     const mark = top
       ? svg("path", { class: "innovation", d: `M${x - 5} ${y}l5 -5l5 5l-5 5z` }, title)
       : svg("circle", { class: "inherited", cx: x, cy: y, r: 4 }, title);
@@ -73,28 +77,54 @@ function drawTree(concept, sets) {
   const ancestors = [...places.values()]
     .filter(({ height }) => height)
     .map(({ node, x, y }) =>
-      svg("circle", { class: "node", cx: x, cy: y, r: 7 }, svg("title", {}, [tree.name[node], ...lasting.get(node)].join("\n"))),
+      svg(
+        "circle",
+        { class: "node", cx: x, cy: y, r: 7 },
+        svg("title", {}, [tree.name[node], ...lasting.get(node)].join("\n")),
+      ),
     );
-  const branches = svg("path", { class: "branches", d: [...places.keys()].filter(Boolean).map((node) => edge(node, places)).join("") });
+  const branches = svg("path", {
+    class: "branches",
+    d: [...places.keys()]
+      .filter(Boolean)
+      .map((node) => edge(node, places))
+      .join(""),
+  });
   lineages.reverse(); // Where sets share a branch, the largest is drawn on top.
   const picture = svg(
     "svg",
-    { width: TREE_WIDTH, height: rows.length * ROW_HEIGHT, role: "img", "aria-label": "The tree, coloured by set" },
+    {
+      width: TREE_WIDTH,
+      height: rows.length * ROW_HEIGHT,
+      role: "img",
+      "aria-label": "The tree, coloured by set",
+    },
     branches,
     lineages.map(([line]) => line),
     ancestors,
     lineages.map(([, mark]) => mark),
   );
   const leaves = rows.map((word) =>
-    el("div", { "data-set": words.set[word], "data-word": word, "--set": colourOf(word) }, span("doculect", doculectOf(word)), wordLink(word)),
+    el(
+      "div",
+      { "data-set": words.set[word], "data-word": word, "--set": colourOf(word) },
+      span("doculect", doculectOf(word)),
+      wordLink(word),
+    ),
   );
-  return el("div", { class: "tree", "--row": `${ROW_HEIGHT}px` }, picture, el("div", { class: "leaves" }, leaves));
+  return el(
+    "div",
+    { class: "tree", "--row": `${ROW_HEIGHT}px` },
+    picture,
+    el("div", { class: "leaves" }, leaves),
+  );
 }
 
 // Makes the cells of a set's rows. Neighbouring columns that few of its words fill become one.
 function soundCells(set, ancestor) {
   const filled = ancestor.map((sound) => (sound === "-" ? 0 : Infinity));
-  for (const word of set.members) columnsOf(words.alignment[word]).forEach((sound, at) => (filled[at] += sound !== "-"));
+  for (const word of set.members)
+    columnsOf(words.alignment[word]).forEach((sound, at) => (filled[at] += sound !== "-"));
   const isRare = (at) => filled[at] < Math.max(RARE_COLUMN * set.members.length, 2);
   const starts = range(ancestor.length).filter((at) => !(isRare(at) && isRare(at - 1)));
   const merged = (columns) => starts.map((start, at) => spelt(columns.slice(start, starts[at + 1]).join("")));
@@ -105,7 +135,8 @@ function soundCells(set, ancestor) {
     );
 }
 
-const expertCell = (word) => el("td", { class: "expert" }, words.expert[word] && `expert: ${words.expert[word]}`);
+const expertCell = (word) =>
+  el("td", { class: "expert" }, words.expert[word] && `expert: ${words.expert[word]}`);
 
 function setCard(set) {
   const [top, ancestors] = [topOf(set.id), ancestorsOf(set.id)];
@@ -114,7 +145,9 @@ function setCard(set) {
     .filter((node) => ancestors.has(node))
     .map((node) => {
       const alignment = ancestors.get(node);
-      return row([branchLink(node), "", "", `*${spelt(alignment)}`, ...sounds(alignment)], { class: "ancestor" });
+      return row([branchLink(node), "", "", `*${spelt(alignment)}`, ...sounds(alignment)], {
+        class: "ancestor",
+      });
     });
   const wordRows = set.members.map((word) => {
     const cells = [doculectOf(word), confidenceCell(word), expertCell(word), wordLink(word)];
@@ -131,9 +164,20 @@ function setCard(set) {
 }
 
 function loneCard(title, some) {
-  const cells = (word) => [chip(word), doculectOf(word), confidenceCell(word), expertCell(word), wordLink(word)];
-  const rows = inTreeOrder(some).map((word) => row(cells(word), { "data-word": word, "data-set": words.set[word] }));
-  return some.length > 0 && el("section", { class: "card", "--set": LONE_COLOUR }, el("h3", {}, title), el("table", {}, rows));
+  const cells = (word) => [
+    chip(word),
+    doculectOf(word),
+    confidenceCell(word),
+    expertCell(word),
+    wordLink(word),
+  ];
+  const rows = inTreeOrder(some).map((word) =>
+    row(cells(word), { "data-word": word, "data-set": words.set[word] }),
+  );
+  return (
+    some.length > 0 &&
+    el("section", { class: "card", "--set": LONE_COLOUR }, el("h3", {}, title), el("table", {}, rows))
+  );
 }
 
 // Pointing at a set, in the tree or in its card, fades the tree's other sets.
@@ -159,13 +203,28 @@ function conceptView(concept) {
       "div",
       { class: "sets" },
       shared.map(setCard),
-      loneCard("Words with no cognate", sets.slice(shared.length).map((set) => set.members[0])),
-      loneCard("Words in no set", concept.words.filter((word) => words.set[word] < 0)),
+      loneCard(
+        "Words with no cognate",
+        sets.slice(shared.length).map((set) => set.members[0]),
+      ),
+      loneCard(
+        "Words in no set",
+        concept.words.filter((word) => words.set[word] < 0),
+      ),
     ),
   );
   return [
-    el("h2", {}, concept.name, span("facts", `${plural(concept.words.length, "word")} in ${plural(sets.length, "set")}`)),
-    note("◆ is an innovation, and ○ a word of the root. ", span("changed", "Shaded"), " sounds differ from the ancestor's. Point at a node to see its words."),
+    el(
+      "h2",
+      {},
+      concept.name,
+      span("facts", `${plural(concept.words.length, "word")} in ${plural(sets.length, "set")}`),
+    ),
+    note(
+      "◆ is an innovation, and ○ a word of the root. ",
+      span("changed", "Shaded"),
+      " sounds differ from the ancestor's. Point at a node to see its words.",
+    ),
     view,
   ];
 }

@@ -10,7 +10,11 @@ const range = (length) => Array.from({ length }, (_, index) => index);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 // For searching: without case and diacritics.
-const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const folded = (text) =>
+  text
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
 
 function groupBy(items, keyOf) {
   const groups = new Map();
@@ -63,7 +67,11 @@ function table(headings, items, cellsOf, pageLength = PAGE_LENGTH) {
 }
 
 const tiles = (facts) =>
-  el("div", { class: "tiles" }, facts.map(([value, name]) => el("div", {}, el("b", {}, value), name)));
+  el(
+    "div",
+    { class: "tiles" },
+    facts.map(([value, name]) => el("div", {}, el("b", {}, value), name)),
+  );
 
 const searchBox = (placeholder, onSearch) =>
   el("input", {

@@ -13,7 +13,10 @@ const inTreeOrder = (some) => [...some].sort((a, b) => words.leaf[a] - words.lea
 const spelt = (alignment) => alignment.replace(/[ =-]/g, "");
 const columnsOf = (alignment) => alignment.replaceAll("=", "------").match(/-|[^ -]+/g) ?? [];
 
-const membersOf = groupBy(allWords.filter((word) => words.set[word] >= 0), (word) => words.set[word]);
+const membersOf = groupBy(
+  allWords.filter((word) => words.set[word] >= 0),
+  (word) => words.set[word],
+);
 const byConcept = groupBy(allWords, (word) => words.concept[word]);
 const concepts = data.concepts.map((name, id) => {
   const own = byConcept.get(id);
@@ -36,12 +39,18 @@ const protoformOf = (set) => spelt(data.ancestors.alignment[data.ancestors.start
 // The concept's sets, largest first. Each has its colour, which is grey for a lone word.
 function setsOf(concept) {
   if (!concept.sets) {
-    const groups = groupBy(concept.words.filter((word) => words.set[word] >= 0), (word) => words.set[word]);
+    const groups = groupBy(
+      concept.words.filter((word) => words.set[word] >= 0),
+      (word) => words.set[word],
+    );
     concept.sets = new Map(
       largestFirst(groups.values()).map((members, rank) => {
         const id = words.set[members[0]];
         const colour = COLOURS[rank] ?? `oklch(60% 0.13 ${rank * 137.5})`;
-        return [id, { id, members: inTreeOrder(members), colour: members[1] === undefined ? LONE_COLOUR : colour }];
+        return [
+          id,
+          { id, members: inTreeOrder(members), colour: members[1] === undefined ? LONE_COLOUR : colour },
+        ];
       }),
     );
   }
@@ -55,7 +64,8 @@ const wordLink = (word) =>
 const conceptLink = (id) => el("a", { href: `#concept/${id}` }, data.concepts[id]);
 const branchLink = (node) => el("a", { href: `#laws/${node}` }, tree.name[node]);
 const chip = (word) =>
-  words.set[word] >= 0 && el("span", { class: "chip", "--set": colourOf(word) }, data.setNames[words.set[word]]);
+  words.set[word] >= 0 &&
+  el("span", { class: "chip", "--set": colourOf(word) }, data.setNames[words.set[word]]);
 
 function confidenceCell(word) {
   const value = words.confidence[word];

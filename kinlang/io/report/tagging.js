@@ -7,51 +7,108 @@ const shareOf = (part, whole) => (whole ? part / whole : null);
 const MATRIX_SIZE = 25;
 
 function frequencies(tags, withUnknown, pageLength) {
-  const headings = ["tag", "tokens#", "share#", "", "common words", ...(withUnknown ? ["unknown#", "unknown words"] : [])];
-  return table(headings, tags, (tag) => [
-    el("b", {}, tag.name),
-    figure(number(tag.count)),
-    figure(percent(tag.count / tokens)),
-    bar(tag.count / tags[0].count),
-    listed(tag.words),
-    ...(withUnknown ? [figure(percent(tag.unknown / tag.count)), listed(tag.unknownWords)] : []),
-  ], pageLength);
+  const headings = [
+    "tag",
+    "tokens#",
+    "share#",
+    "",
+    "common words",
+    ...(withUnknown ? ["unknown#", "unknown words"] : []),
+  ];
+  return table(
+    headings,
+    tags,
+    (tag) => [
+      el("b", {}, tag.name),
+      figure(number(tag.count)),
+      figure(percent(tag.count / tokens)),
+      bar(tag.count / tags[0].count),
+      listed(tag.words),
+      ...(withUnknown ? [figure(percent(tag.unknown / tag.count)), listed(tag.unknownWords)] : []),
+    ],
+    pageLength,
+  );
 }
 
-const listed = (forms) => span("words", forms.map((form) => el("bdi", {}, form)));
+const listed = (forms) =>
+  span(
+    "words",
+    forms.map((form) => el("bdi", {}, form)),
+  );
 
 function accuracy() {
   const cells = (name) =>
-    [scores, scores.known, scores.unknown].map((group) => figure((name === "tokens" ? number : percent)(group[name])));
-  return table(["", "all#", "known#", "unknown#"], Object.keys(scores.known), (name) => [name, ...cells(name)]);
+    [scores, scores.known, scores.unknown].map((group) =>
+      figure((name === "tokens" ? number : percent)(group[name])),
+    );
+  return table(["", "all#", "known#", "unknown#"], Object.keys(scores.known), (name) => [
+    name,
+    ...cells(name),
+  ]);
 }
 
 function confusions() {
   const errors = data.outcomes.filter(([gold, found]) => gold !== found);
-  const totals = new Map([...groupBy(data.outcomes, ([gold]) => gold)].map(([gold, own]) => [gold, sum(own.map(([, , count]) => count))]));
-  const names = [...new Set([...[...totals.keys()].sort((a, b) => totals.get(b) - totals.get(a)), ...errors.map(([, found]) => found)])];
+  const totals = new Map(
+    [...groupBy(data.outcomes, ([gold]) => gold)].map(([gold, own]) => [
+      gold,
+      sum(own.map(([, , count]) => count)),
+    ]),
+  );
+  const names = [
+    ...new Set([
+      ...[...totals.keys()].sort((a, b) => totals.get(b) - totals.get(a)),
+      ...errors.map(([, found]) => found),
+    ]),
+  ];
   const shown = names.slice(0, MATRIX_SIZE);
   const counts = new Map(data.outcomes.map(([gold, found, count]) => [`${gold}\t${found}`, count]));
   const cell = (gold, found) => {
     const count = counts.get(`${gold}\t${found}`);
     const strength = `${count ? 8 + 62 * Math.sqrt(count / totals.get(gold)) : 0}%`;
     const title = `${gold} tagged as ${found}`;
-    return el("td", { class: gold === found ? "right" : "wrong", "--strength": strength, title }, count && number(count));
+    return el(
+      "td",
+      { class: gold === found ? "right" : "wrong", "--strength": strength, title },
+      count && number(count),
+    );
   };
   const matrix = el(
     "table",
     { class: "matrix" },
-    el("tr", {}, el("th", {}, "gold ↓"), shown.map((name) => el("th", {}, name))),
-    shown.map((gold) => el("tr", {}, el("th", {}, gold), shown.map((found) => cell(gold, found)))),
+    el(
+      "tr",
+      {},
+      el("th", {}, "gold ↓"),
+      shown.map((name) => el("th", {}, name)),
+    ),
+    shown.map((gold) =>
+      el(
+        "tr",
+        {},
+        el("th", {}, gold),
+        shown.map((found) => cell(gold, found)),
+      ),
+    ),
   );
   return [
-    table(["gold", "tagged as", "tokens#", "of the gold tag#"], errors, ([gold, found, count]) => [
-      gold,
-      found,
-      figure(number(count)),
-      figure(percent(count / totals.get(gold))),
-    ], 10),
-    el("div", { class: "table" }, matrix, names.length > MATRIX_SIZE && note(`The ${MATRIX_SIZE} commonest of ${names.length} tags.`)),
+    table(
+      ["gold", "tagged as", "tokens#", "of the gold tag#"],
+      errors,
+      ([gold, found, count]) => [
+        gold,
+        found,
+        figure(number(count)),
+        figure(percent(count / totals.get(gold))),
+      ],
+      10,
+    ),
+    el(
+      "div",
+      { class: "table" },
+      matrix,
+      names.length > MATRIX_SIZE && note(`The ${MATRIX_SIZE} commonest of ${names.length} tags.`),
+    ),
   ];
 }
 
@@ -64,14 +121,24 @@ function sentenceView({ number: place, words, length }) {
       el("small", {}, tag),
       gold && el("small", { class: "gold" }, gold),
     );
-  return [figure(number(place + 1)), el("div", { class: "sentence", dir: "auto" }, words.map(word), length > words.length && "…")];
+  return [
+    figure(number(place + 1)),
+    el("div", { class: "sentence", dir: "auto" }, words.map(word), length > words.length && "…"),
+  ];
 }
 
 function samples() {
   const list = el("div");
   const filter = (query) => {
     const matches = ({ form, tag }) => folded(form).includes(query) || folded(tag) === query;
-    list.replaceChildren(table(["sentence#", ""], sentences.filter(({ words }) => words.some(matches)), sentenceView, 15));
+    list.replaceChildren(
+      table(
+        ["sentence#", ""],
+        sentences.filter(({ words }) => words.some(matches)),
+        sentenceView,
+        15,
+      ),
+    );
   };
   filter("");
   return [

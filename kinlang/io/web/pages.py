@@ -12,8 +12,8 @@ from kinlang.io.corpora.formats import detect
 from kinlang.io.corpora.options import Reading
 from kinlang.io.corpora.passages import BYTE_ORDER_MARK
 from kinlang.io.files import PassingFault, is_storage_fault, suffix_of
+from kinlang.io.web.options import LARGEST_PAGE
 
-LARGEST_PAGE = 10_000_000  # bytes; a larger one counts as broken
 TEXT_PAGE = 1 << 16  # Plain text is taken about so many bytes at a time.
 
 Markup = Literal["html", "wiki", "text", "wrapped", "broken", "other"]

@@ -81,7 +81,7 @@ def _read_component(metadata: str, description: Any) -> _Component:
             positions[column.propertyUrl.uri.rpartition("#")[2]] = found[0]
         elif column.required:
             raise KinlangError(
-                f"{location}, line {table.header_line}: no column {column.header}, which the metadata requires"
+                f"{location}, line {table.header_line}: no column {column.header}, which is required"
             )
     return _Component(table, positions)
 

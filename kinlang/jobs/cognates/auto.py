@@ -9,7 +9,7 @@ import numpy as np
 
 from kinlang.jobs.cognates.pair_study import Study, find_context
 from kinlang.jobs.cognates.sets import ConceptSets
-from kinlang.jobs.driver import Driver
+from kinlang.jobs.engine.driver import Driver
 from kinlang.kernels.arrays import Floats, Longs
 from kinlang.kernels.loglinear import sigmoid
 from kinlang.kernels.merges import Merges, first_members, from_steps

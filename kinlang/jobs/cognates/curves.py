@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kinlang.io.cognate_run import CognateRun, open_run
 from kinlang.io.exports.tsv import write_tsv
 from kinlang.io.files import Location, suffix_of
 from kinlang.io.plots import plot_curves, save_plot
+from kinlang.io.stores.cognate_run import CognateRun, open_run
 from kinlang.jobs.cognates.scores import Gold, read_gold
 from kinlang.kernels.merges import Merges
 

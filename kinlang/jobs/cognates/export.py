@@ -1,15 +1,15 @@
 """A cognate run in the formats of other tools."""
 
 from kinlang.errors import KinlangError, log
-from kinlang.io import reconstruction
-from kinlang.io.cognate_run import CognateRun
 from kinlang.io.exports.cldf import cldf_tables, write_cldf
 from kinlang.io.exports.lingpy import are_numbered, lingpy_columns
 from kinlang.io.exports.nexus import as_nexus
 from kinlang.io.exports.spreadsheet import as_workbook
 from kinlang.io.exports.tsv import write_tsv
 from kinlang.io.files import Location, suffix_of, write_bytes, write_chunks
-from kinlang.io.store import address_digest
+from kinlang.io.stores import reconstruction
+from kinlang.io.stores.cognate_run import CognateRun
+from kinlang.io.stores.store import address_digest
 
 TABLES = {
     "tsv": CognateRun.word_columns,

@@ -8,7 +8,7 @@ from dask.delayed import Delayed
 
 from kinlang.jobs.cognates.lexicon import Batch, Lexicon
 from kinlang.jobs.cognates.priors import prior_for
-from kinlang.jobs.driver import Driver
+from kinlang.jobs.engine.driver import Driver
 from kinlang.kernels.arrays import Doubles, Ints
 from kinlang.kernels.pair_hmm import EditTables
 from kinlang.kernels.parsim.similarity import add_similarities

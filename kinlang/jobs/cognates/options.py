@@ -8,8 +8,6 @@ from kinlang.errors import KinlangError, check_choice
 Method = Literal["auto", "parsim", "hk10", "combined"]
 Start = Literal["classes", "paper"]
 
-RECONSTRUCTION_ITERATIONS = 6
-
 
 @dataclass(frozen=True)
 class Options:

@@ -11,7 +11,7 @@ from dask.delayed import Delayed
 from kinlang.jobs.cognates.lexicon import Lexicon
 from kinlang.jobs.cognates.paper_methods import Decoded
 from kinlang.jobs.cognates.priors import match_odds
-from kinlang.jobs.driver import Driver
+from kinlang.jobs.engine.driver import Driver
 from kinlang.kernels.arrays import Flags, Floats, Ints, Longs
 from kinlang.kernels.loglinear import sigmoid
 from kinlang.kernels.network import Network

@@ -11,9 +11,17 @@ import numpy as np
 
 from kinlang.collector import without_collection
 from kinlang.errors import KinlangError, log
-from kinlang.io.cognate_run import FOUND_COLUMNS, KIND, SCHEMA, CognateRun, make_room, write_tree, write_words
 from kinlang.io.files import Location
-from kinlang.io.store import Job, Store, address_digest, digest
+from kinlang.io.stores.cognate_run import (
+    FOUND_COLUMNS,
+    KIND,
+    SCHEMA,
+    CognateRun,
+    make_room,
+    write_tree,
+    write_words,
+)
+from kinlang.io.stores.store import Job, Store, address_digest, digest
 from kinlang.io.wordlists.reading import read_wordlist
 from kinlang.io.wordlists.selection import EVERYTHING, Names, Selection, report_selection, select
 from kinlang.io.wordlists.trees import read_family
@@ -27,10 +35,10 @@ from kinlang.jobs.cognates.paper_methods import Decoded, decode_concepts
 from kinlang.jobs.cognates.parsim import Fit, Parsim
 from kinlang.jobs.cognates.priors import prior_for
 from kinlang.jobs.cognates.sets import set_arrays
-from kinlang.jobs.driver import Driver, open_driver
-from kinlang.jobs.em import run_em
-from kinlang.jobs.launch import Launch
-from kinlang.jobs.progress import Progress
+from kinlang.jobs.engine.driver import Driver, open_driver
+from kinlang.jobs.engine.em import run_em
+from kinlang.jobs.engine.launch import Launch
+from kinlang.jobs.engine.progress import Progress
 from kinlang.kernels.arrays import Longs
 from kinlang.kernels.law_table import tabulate_laws
 from kinlang.kernels.parsim.parameters import innovation_rates

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinlang.errors import KinlangError, NothingToScore, raise_problems
-from kinlang.io.cognate_run import CognateRun
 from kinlang.io.files import Location
-from kinlang.io.store import Store
+from kinlang.io.stores.cognate_run import CognateRun
+from kinlang.io.stores.store import Store
 from kinlang.io.wordlists.reading import read_wordlist
 from kinlang.io.wordlists.wordlist import WordList, number_sets
 from kinlang.kernels.arrays import Longs

@@ -13,9 +13,9 @@ import numpy as np
 from kinlang.io.corpora.documents import as_document
 from kinlang.io.corpora.formats import split_raw
 from kinlang.io.files import write_bytes
-from kinlang.io.store import Store
+from kinlang.io.stores.store import Store
 from kinlang.jobs.corpus.extracting import Extracted, folded, read_shard
-from kinlang.jobs.driver import Driver
+from kinlang.jobs.engine.driver import Driver
 from kinlang.jobs.survey import WordCounts
 from kinlang.kernels.arrays import Bytes, Flags
 from kinlang.kernels.text.duplicates import BANDS, SKETCH, exact_copies, near_copies

@@ -14,14 +14,13 @@ from rensa import RMinHash
 
 from kinlang.io.corpora.files import CorpusFile
 from kinlang.io.corpora.shards import TYPICAL_COMPRESSION
-from kinlang.io.store import Arrays, Store
+from kinlang.io.stores.store import Arrays, Store
 from kinlang.io.web.extraction import paragraphs_of
 from kinlang.io.web.pages import Page, read_pages
 from kinlang.kernels.text.characters import UNSEEN
 from kinlang.kernels.text.duplicates import BANDS, ROWS, summarise
 from kinlang.kernels.text.strings import as_chars, to_text
 
-SHARD_SIZE = 1 << 22  # bytes of pages
 MOST_STRIPES = 16  # Each task on a large file reads all of it, and extracts its own shards.
 
 _PUNCTUATION = regex.compile(r"[^\p{L}\p{M}\p{N}\n ]+")

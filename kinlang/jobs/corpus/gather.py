@@ -17,10 +17,11 @@ from warcio import StatusAndHeaders, WARCWriter
 from kinlang.errors import KinlangError
 from kinlang.io.corpora.files import find_files
 from kinlang.io.files import Location, locate, read_text, write_bytes
-from kinlang.io.lease import hold_lease
+from kinlang.io.stores.lease import hold_lease
 from kinlang.io.web.fetching import Answer, Fetcher, Limits, Skipped
-from kinlang.io.web.pages import LARGEST_PAGE, read_pages
-from kinlang.jobs.progress import Progress
+from kinlang.io.web.options import DELAY, HITS, LARGEST_PAGE, QUERIES, TIMEOUT, WORDS
+from kinlang.io.web.pages import read_pages
+from kinlang.jobs.engine.progress import Progress
 
 # The commonest words are shared with other languages, and the rarest find nothing.
 SKIPPED_WORDS, SEEDS = 1000, 5000
@@ -32,11 +33,11 @@ def gather(
     output: Location,
     *,
     search: str,
-    queries: int = 1000,
-    words: int = 3,
-    hits: int = 10,
-    delay: float = 2.0,
-    timeout: float = 30.0,
+    queries: int = QUERIES,
+    words: int = WORDS,
+    hits: int = HITS,
+    delay: float = DELAY,
+    timeout: float = TIMEOUT,
     max_size: int = LARGEST_PAGE,
     allow_private: Sequence[str] = (),
     progress: bool = True,

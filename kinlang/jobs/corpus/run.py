@@ -22,15 +22,16 @@ from kinlang.io.files import (
     write_bytes,
     write_chunks,
 )
-from kinlang.io.store import Job, Store
+from kinlang.io.stores.store import Job, Store
+from kinlang.io.web.options import SHARD_SIZE
 from kinlang.jobs.corpus.cleaning import STEPS, Written, find_copies, learn_language, write_parts
-from kinlang.jobs.corpus.extracting import SHARD_SIZE, Extracted, extract_pages, plan_stripes
-from kinlang.jobs.driver import Driver, open_driver
-from kinlang.jobs.launch import Launch
-from kinlang.jobs.progress import Progress
-from kinlang.jobs.shards import run_shards
+from kinlang.jobs.corpus.extracting import Extracted, extract_pages, plan_stripes
+from kinlang.jobs.engine.driver import Driver, open_driver
+from kinlang.jobs.engine.launch import Launch
+from kinlang.jobs.engine.progress import Progress
+from kinlang.jobs.engine.shards import run_shards
+from kinlang.jobs.reading import Paths, as_paths, check_reach
 from kinlang.jobs.survey import RawText
-from kinlang.jobs.tagging.corpus import Paths, as_paths, check_reach
 from kinlang.kernels.text.strings import to_list
 
 SAMPLE_TOKENS, FEWEST_SAMPLE_WORDS = 200_000, 300

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinlang.io.store import Arrays
+from kinlang.io.stores.store import Arrays
 from kinlang.jobs.cognates.lexicon import Batch
 from kinlang.kernels.ancestors.changes import (
     ChangeCounts,

@@ -5,19 +5,19 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from kinlang.errors import KinlangError
-from kinlang.io.cognate_run import CognateRun, open_run
 from kinlang.io.files import Location
-from kinlang.io.reconstruction import KIND, SCHEMA, location_in
-from kinlang.io.store import Job, Store, digest
+from kinlang.io.stores.cognate_run import CognateRun, open_run
+from kinlang.io.stores.reconstruction import KIND, SCHEMA, location_in
+from kinlang.io.stores.store import Job, Store, digest
 from kinlang.io.wordlists.wordlist import WordList
 from kinlang.jobs.cognates.lexicon import LEAST_BATCH_COST
-from kinlang.jobs.cognates.options import RECONSTRUCTION_ITERATIONS
-from kinlang.jobs.driver import Driver, open_driver
-from kinlang.jobs.em import run_em
-from kinlang.jobs.launch import Launch
-from kinlang.jobs.progress import Progress
+from kinlang.jobs.engine.driver import Driver, open_driver
+from kinlang.jobs.engine.em import run_em
+from kinlang.jobs.engine.launch import Launch
+from kinlang.jobs.engine.progress import Progress
 from kinlang.jobs.reconstruction.alignments import encode_sets
 from kinlang.jobs.reconstruction.learning import SoundChange, align_batch, decode_sets
+from kinlang.jobs.reconstruction.options import ITERATIONS
 from kinlang.jobs.reconstruction.priors import affix_odds, choose_priors
 from kinlang.jobs.reconstruction.results import result_arrays
 from kinlang.kernels.arrays import Longs
@@ -33,7 +33,7 @@ def reconstruct(
     *,
     node: str | None = None,
     sets: str | None = None,
-    iterations: int = RECONSTRUCTION_ITERATIONS,
+    iterations: int = ITERATIONS,
     workers: int | None = None,
     scheduler: str | None = None,
     cluster: Any = None,
@@ -79,10 +79,10 @@ def reconstruct_run(
 def reconstruct_in_memory(words: WordList, sets: Longs, tree: Tree, progress: bool) -> Store:
     with (
         open_driver(Launch()) as driver,
-        Progress(RECONSTRUCTION_ITERATIONS + 1, progress) as bar,
+        Progress(ITERATIONS + 1, progress) as bar,
         Store.claim(None, Job(KIND, {}, "")) as store,
     ):
-        _fit(words, sets, tree, RECONSTRUCTION_ITERATIONS, driver, store, bar)
+        _fit(words, sets, tree, ITERATIONS, driver, store, bar)
     return store
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from kinlang.errors import NothingToScore, log
-from kinlang.io.cognate_run import CognateRun
-from kinlang.io.store import Store
+from kinlang.io.stores.cognate_run import CognateRun
+from kinlang.io.stores.store import Store
 from kinlang.io.wordlists.wordlist import WordList, read_sets
 from kinlang.jobs.cognates.scores import read_gold
 from kinlang.kernels.arrays import Longs

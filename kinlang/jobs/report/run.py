@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from kinlang.errors import KinlangError
-from kinlang.io.cognate_run import KIND as COGNATES
-from kinlang.io.cognate_run import CognateRun
 from kinlang.io.corpora.options import Format, Reading
 from kinlang.io.files import Location, suffix_of, without_query
 from kinlang.io.report.page import write_page
-from kinlang.io.store import Store
+from kinlang.io.stores.cognate_run import KIND as COGNATES
+from kinlang.io.stores.cognate_run import CognateRun
+from kinlang.io.stores.store import Store
 from kinlang.jobs.report.cognates import describe_run
 
 if TYPE_CHECKING:

@@ -10,11 +10,11 @@ from kinlang.errors import KinlangError, NothingToScore
 from kinlang.io.corpora.labelling import Labelling
 from kinlang.io.corpora.options import Reading
 from kinlang.io.files import Location
-from kinlang.io.store import Store
-from kinlang.io.tagged_corpus import KIND as CORPUS
-from kinlang.io.tagged_corpus import TaggedCorpus, TaggedShard
-from kinlang.io.tagger_store import KIND as TAGGER
-from kinlang.io.tagger_store import load_tagger, read_tagset
+from kinlang.io.stores.store import Store
+from kinlang.io.stores.tagged_corpus import KIND as CORPUS
+from kinlang.io.stores.tagged_corpus import TaggedCorpus, TaggedShard
+from kinlang.io.stores.tagger import KIND as TAGGER
+from kinlang.io.stores.tagger import load_tagger, read_tagset
 from kinlang.jobs.tagging.gold import beside_gold
 from kinlang.jobs.tagging.scores import Outcomes, compare, count_pairs, measures_for, scores_of
 from kinlang.kernels.arrays import Flags, Ints, Longs

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from kinlang.io.files import locate
-from kinlang.jobs.driver import Driver
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.engine.trace import Trace, collect_records
 from kinlang.jobs.scaling.workloads import MEGABYTE, Workload
-from kinlang.jobs.trace import Trace, collect_records
 
 if TYPE_CHECKING:
     from distributed import Client

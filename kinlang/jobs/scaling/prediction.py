@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinlang.jobs.driver import cluster_batches
-from kinlang.jobs.tasks import FAN_IN
-from kinlang.jobs.trace import Stage, TaskRecord
+from kinlang.jobs.engine.driver import cluster_batches
+from kinlang.jobs.engine.tasks import FAN_IN
+from kinlang.jobs.engine.trace import Stage, TaskRecord
 
 
 class Machine(NamedTuple):

@@ -14,12 +14,12 @@ from kinlang.io.corpora.options import Reading
 from kinlang.io.files import Location, locate, write_bytes
 from kinlang.io.scaling_plots import draw_scaling
 from kinlang.jobs.cognates.options import Method, Options
-from kinlang.jobs.driver import open_driver
-from kinlang.jobs.launch import Launch
+from kinlang.jobs.engine.driver import open_driver
+from kinlang.jobs.engine.launch import Launch
+from kinlang.jobs.reading import Paths, as_paths
 from kinlang.jobs.scaling.measurement import Measurement, measure
 from kinlang.jobs.scaling.prediction import Machine, stage_seconds
 from kinlang.jobs.scaling.workloads import Workload, cognate_workloads, tagging_workloads, warm_up
-from kinlang.jobs.tagging.corpus import Paths, as_paths
 from kinlang.jobs.tagging.tag import Model
 
 if TYPE_CHECKING:

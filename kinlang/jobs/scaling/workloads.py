@@ -17,8 +17,8 @@ from kinlang.io.wordlists.reading import read_wordlist
 from kinlang.io.wordlists.wordlist import WordList
 from kinlang.jobs.cognates.options import Options
 from kinlang.jobs.cognates.run import Prepared, find_cognates, prepare
-from kinlang.jobs.driver import Driver
-from kinlang.jobs.tagging.corpus import plan_corpus
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.reading import plan_corpus
 from kinlang.jobs.tagging.sentences import tag_sentences
 from kinlang.jobs.tagging.tag import Model, loaded, tag_corpus
 

@@ -17,9 +17,9 @@ from kinlang.io.corpora.options import Reading
 from kinlang.io.corpora.passages import read_passage
 from kinlang.io.corpora.shards import Assignment
 from kinlang.io.files import Location
-from kinlang.io.store import digest
-from kinlang.jobs.driver import Driver
-from kinlang.jobs.tagging.corpus import Paths, as_paths, plan_corpus, report_skipped
+from kinlang.io.stores.store import digest
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.reading import Paths, as_paths, plan_corpus, report_skipped
 from kinlang.jobs.tagging.sentences import check_tokens
 from kinlang.taggers.labels import COLUMNS, EMPTY, TAG_COLUMNS, Entry, Sample, Tag, narrowing, numbered
 from kinlang.taggers.tagger import Tagger, build_crf, build_tnt

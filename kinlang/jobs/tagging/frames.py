@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from kinlang.io.files import Location
-from kinlang.io.store import Store
-from kinlang.io.tagged_corpus import ShardPlace, TaggedCorpus
+from kinlang.io.stores.store import Store
+from kinlang.io.stores.tagged_corpus import ShardPlace, TaggedCorpus
 
 if TYPE_CHECKING:
     import dask.dataframe as dd

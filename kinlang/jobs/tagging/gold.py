@@ -10,12 +10,12 @@ from kinlang.io.corpora.labelling import Labelling, read_labelling
 from kinlang.io.corpora.options import Reading
 from kinlang.io.corpora.passages import Passage, read_passage
 from kinlang.io.files import Location
-from kinlang.io.store import Store
-from kinlang.io.tagged_corpus import TaggedCorpus, TaggedShard
-from kinlang.io.tagger_store import KIND as TAGGER
-from kinlang.io.tagger_store import load_tagger
-from kinlang.jobs.driver import Driver
-from kinlang.jobs.tagging.corpus import as_paths, plan_corpus
+from kinlang.io.stores.store import Store
+from kinlang.io.stores.tagged_corpus import TaggedCorpus, TaggedShard
+from kinlang.io.stores.tagger import KIND as TAGGER
+from kinlang.io.stores.tagger import load_tagger
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.reading import as_paths, plan_corpus
 from kinlang.kernels.arrays import Bytes
 from kinlang.kernels.text.strings import are_equal, to_list
 

@@ -11,9 +11,9 @@ from kinlang.errors import NothingToScore
 from kinlang.io.corpora.labelling import Labelling
 from kinlang.io.corpora.options import Reading
 from kinlang.io.files import Location
-from kinlang.io.store import Store
-from kinlang.io.tagged_corpus import TaggedShard
-from kinlang.io.tagger_store import read_tagset
+from kinlang.io.stores.store import Store
+from kinlang.io.stores.tagged_corpus import TaggedShard
+from kinlang.io.stores.tagger import read_tagset
 from kinlang.jobs.tagging.evidence import STRAY, shares_filled
 from kinlang.jobs.tagging.gold import beside_gold
 from kinlang.kernels.text.cells import starts_with

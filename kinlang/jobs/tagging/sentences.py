@@ -6,7 +6,7 @@ import numpy as np
 
 from kinlang.errors import KinlangError
 from kinlang.io.corpora.formats import split_raw
-from kinlang.io.tagged_corpus import TaggedShard
+from kinlang.io.stores.tagged_corpus import TaggedShard
 from kinlang.kernels.arrays import Ints, Longs
 from kinlang.kernels.text.strings import NEWLINE, Strings, as_chars, split_lines
 from kinlang.taggers.tagger import Tagger

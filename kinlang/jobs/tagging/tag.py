@@ -14,8 +14,8 @@ from kinlang.io.corpora.options import Format, Reading
 from kinlang.io.corpora.passages import read_passage
 from kinlang.io.corpora.shards import Assignment
 from kinlang.io.files import Location, locate
-from kinlang.io.store import Job, Store, digest
-from kinlang.io.tagged_corpus import (
+from kinlang.io.stores.store import Job, Store, digest
+from kinlang.io.stores.tagged_corpus import (
     KIND,
     ShardSummary,
     TaggedCorpus,
@@ -23,14 +23,14 @@ from kinlang.io.tagged_corpus import (
     finished_shard,
     write_shard,
 )
-from kinlang.io.tagger_store import KIND as TAGGER
-from kinlang.io.tagger_store import load_tagger, model_digest
-from kinlang.jobs.driver import Driver, open_driver
+from kinlang.io.stores.tagger import KIND as TAGGER
+from kinlang.io.stores.tagger import load_tagger, model_digest
+from kinlang.jobs.engine.driver import Driver, open_driver
+from kinlang.jobs.engine.launch import Launch
+from kinlang.jobs.engine.progress import Progress
+from kinlang.jobs.engine.shards import run_shards
 from kinlang.jobs.export import format_of, write_corpus
-from kinlang.jobs.launch import Launch
-from kinlang.jobs.progress import Progress
-from kinlang.jobs.shards import run_shards
-from kinlang.jobs.tagging.corpus import Paths, as_paths, plan_corpus, report_skipped
+from kinlang.jobs.reading import Paths, as_paths, plan_corpus, report_skipped
 from kinlang.jobs.tagging.frames import lazy_frame, whole_frame
 from kinlang.jobs.tagging.sentences import Sentences, tag_sentences
 from kinlang.taggers.tagger import Tagger

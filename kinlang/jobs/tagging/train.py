@@ -7,13 +7,13 @@ from typing import Any
 from kinlang.errors import KinlangError, check_choice, log
 from kinlang.io.corpora.options import Format, Reading
 from kinlang.io.files import Location, suffix_of
-from kinlang.io.store import Job, Store
-from kinlang.io.tagger_store import KIND, load_tagger, model_digest, store_tagger
+from kinlang.io.stores.store import Job, Store
+from kinlang.io.stores.tagger import KIND, load_tagger, model_digest, store_tagger
 from kinlang.io.tnt_files import read_tnt
-from kinlang.jobs.driver import open_driver
-from kinlang.jobs.launch import Launch
-from kinlang.jobs.progress import Progress
-from kinlang.jobs.tagging.corpus import Paths, as_paths
+from kinlang.jobs.engine.driver import open_driver
+from kinlang.jobs.engine.launch import Launch
+from kinlang.jobs.engine.progress import Progress
+from kinlang.jobs.reading import Paths, as_paths
 from kinlang.jobs.tagging.evidence import (
     Evidence,
     TaggedSentences,

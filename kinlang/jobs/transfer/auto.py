@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kinlang.io.store import Arrays, Store
-from kinlang.jobs.driver import Driver
-from kinlang.jobs.em import run_em
-from kinlang.jobs.progress import Progress
+from kinlang.io.stores.store import Arrays, Store
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.engine.em import run_em
+from kinlang.jobs.engine.progress import Progress
 from kinlang.jobs.transfer.resources import Resources
 from kinlang.jobs.transfer.sound_laws import match
 from kinlang.jobs.transfer.source import Source

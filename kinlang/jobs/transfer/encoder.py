@@ -8,9 +8,9 @@ from scipy import sparse
 
 from kinlang.errors import log
 from kinlang.io.encoder import EncoderChoice, load_encoder
-from kinlang.io.store import Store
-from kinlang.jobs.driver import Driver
-from kinlang.jobs.progress import Progress
+from kinlang.io.stores.store import Store
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.engine.progress import Progress
 from kinlang.jobs.transfer.resources import Resources
 from kinlang.jobs.transfer.source import Source
 from kinlang.kernels.arrays import Ints, ranges

@@ -14,8 +14,8 @@ from kinlang.io.files import Location, suffix_of
 from kinlang.io.lexicons import read_analyses, read_lexicon
 from kinlang.io.tables import SPREADSHEETS
 from kinlang.io.tnt_files import read_tnt_lexicon
-from kinlang.jobs.driver import Driver
-from kinlang.jobs.tagging.corpus import Paths
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.reading import Paths
 from kinlang.jobs.tagging.evidence import Evidence, TaggedSentences, choose_columns, read_evidence
 from kinlang.jobs.transfer.source import Source
 from kinlang.taggers.labels import TAG_COLUMNS, Entry, Sample, Tag, narrowing

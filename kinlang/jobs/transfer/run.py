@@ -10,13 +10,13 @@ from kinlang.errors import log
 from kinlang.io.corpora.options import Format, Reading
 from kinlang.io.encoder import EncoderChoice
 from kinlang.io.files import Location
-from kinlang.io.store import Job, Store, digest
-from kinlang.io.tagger_store import KIND, load_tagger, save_tagger, store_tagger
-from kinlang.jobs.driver import Driver, open_driver
-from kinlang.jobs.launch import Launch
-from kinlang.jobs.progress import Progress
+from kinlang.io.stores.store import Job, Store, digest
+from kinlang.io.stores.tagger import KIND, load_tagger, save_tagger, store_tagger
+from kinlang.jobs.engine.driver import Driver, open_driver
+from kinlang.jobs.engine.launch import Launch
+from kinlang.jobs.engine.progress import Progress
+from kinlang.jobs.reading import Paths
 from kinlang.jobs.survey import RawText
-from kinlang.jobs.tagging.corpus import Paths
 from kinlang.jobs.tagging.evidence import Evidence, TaggedSentences, learned_columns
 from kinlang.jobs.transfer import auto, encoder, resources, slides
 from kinlang.jobs.transfer.options import LARGEST_BUDGET, Device, Method, Options

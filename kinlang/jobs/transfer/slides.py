@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from kinlang.errors import KinlangError
-from kinlang.jobs.driver import Driver
+from kinlang.jobs.engine.driver import Driver
 from kinlang.jobs.transfer.resources import Resources
 from kinlang.jobs.transfer.source import Source
 from kinlang.kernels.text.strings import as_chars

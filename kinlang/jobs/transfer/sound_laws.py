@@ -9,7 +9,7 @@ from dask.delayed import Delayed
 from scipy import sparse
 
 from kinlang.jobs.cognates.priors import law_prior
-from kinlang.jobs.driver import Driver
+from kinlang.jobs.engine.driver import Driver
 from kinlang.kernels.arrays import Doubles, Floats, Ints, Longs, Words
 from kinlang.kernels.edit_counts import EditCounts, Mutations, count_edits
 from kinlang.kernels.hashing import ABSENT

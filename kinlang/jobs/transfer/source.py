@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from kinlang.io.corpora.passages import read_passage
 from kinlang.io.corpora.shards import Assignment
-from kinlang.jobs.driver import Driver
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.reading import report_skipped
 from kinlang.jobs.survey import RawText
-from kinlang.jobs.tagging.corpus import report_skipped
 from kinlang.jobs.tagging.evidence import Evidence
 from kinlang.kernels.text.strings import split_lines, to_list
 from kinlang.taggers.labels import Entry, Sample, Tag

@@ -121,7 +121,8 @@ def _scan(
         end = _word_end(text, at, known) if kind <= MARK else _symbol_end(text, at, known)
         is_closing = kind == CLOSER and count > 0 and tokens.end[count - 1] == at
         goes_on = (
-            kind in (LOWER, STOP, PAUSE)
+            kind in (STOP, PAUSE)
+            or (kind == LOWER and stop not in (DANDA, DOUBLE_DANDA))
             or is_closing
             or (kind == DIGIT and stop in (DANDA, DOUBLE_DANDA, BAR) and _is_verse_number(text, end, known))
             # Without capitals, `"Why?" he asked` cannot be told from two sentences, and is commoner.

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinlang.io.files import Location
-from kinlang.io.store import Job, Store
+from kinlang.io.stores.store import Job, Store
 from kinlang.taggers.crf import Crf
 from kinlang.taggers.labels import Tag, Tagset
 from kinlang.taggers.lemmatiser import Rules

@@ -17,7 +17,7 @@ from dask.delayed import Delayed
 import kinlang
 from kinlang.errors import KinlangError
 from kinlang.io.files import patiently
-from kinlang.jobs.trace import RECORDS, TaskRecord, pickled_size
+from kinlang.jobs.engine.trace import RECORDS, TaskRecord, pickled_size
 
 Total = TypeVar("Total")
 

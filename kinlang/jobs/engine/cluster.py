@@ -18,7 +18,7 @@ import dask
 
 from kinlang import __version__
 from kinlang.errors import KinlangError, log, some_of
-from kinlang.jobs.launch import Launch
+from kinlang.jobs.engine.launch import Launch
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -5,8 +5,8 @@ from itertools import count
 from typing import Any, TypeVar
 
 from kinlang.errors import log
-from kinlang.io.store import Store
-from kinlang.jobs.driver import Driver
+from kinlang.io.stores.store import Store
+from kinlang.jobs.engine.driver import Driver
 
 Summary = TypeVar("Summary", bound=tuple[Any, ...])
 

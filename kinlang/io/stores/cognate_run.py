@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kinlang.errors import KinlangError
-from kinlang.io import reconstruction
 from kinlang.io.files import Location
-from kinlang.io.store import Store, Variable
+from kinlang.io.stores import reconstruction
+from kinlang.io.stores.store import Store, Variable
 from kinlang.io.tables import Columns
 from kinlang.io.wordlists.columns import name_key
 from kinlang.io.wordlists.wordlist import FIRST_LINE, WordList, numbered_sets_in, read_sets

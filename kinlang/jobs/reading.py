@@ -1,4 +1,4 @@
-"""From the user's paths to the tasks that read them."""
+"""From the paths of a corpus to the tasks that read it."""
 
 import os
 import posixpath
@@ -12,7 +12,7 @@ from kinlang.io.corpora.formats import Layout, detect
 from kinlang.io.corpora.options import Reading
 from kinlang.io.corpora.shards import Assignment, Source, plan_shards
 from kinlang.io.files import Location
-from kinlang.jobs.driver import Driver
+from kinlang.jobs.engine.driver import Driver
 
 Paths = Location | Sequence[Location]
 

@@ -18,10 +18,10 @@ from dask.system import CPU_COUNT
 from threadpoolctl import threadpool_limits
 
 from kinlang.errors import KinlangError, some_of
-from kinlang.jobs.cluster import connect
-from kinlang.jobs.launch import Launch
-from kinlang.jobs.tasks import Parcel, Total, inputs, make_tasks, shared_by, total_of
-from kinlang.jobs.trace import Trace
+from kinlang.jobs.engine.cluster import connect
+from kinlang.jobs.engine.launch import Launch
+from kinlang.jobs.engine.tasks import Parcel, Total, inputs, make_tasks, shared_by, total_of
+from kinlang.jobs.engine.trace import Trace
 
 if TYPE_CHECKING:
     from distributed import Client

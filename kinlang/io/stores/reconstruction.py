@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinlang.errors import log
-from kinlang.io.store import Store, Variable
+from kinlang.io.stores.store import Store, Variable
 from kinlang.linguistics.tree import Tree
 
 KIND = "reconstruction"

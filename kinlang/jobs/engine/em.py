@@ -8,9 +8,9 @@ import numpy as np
 from dask.delayed import Delayed
 
 from kinlang.errors import log
-from kinlang.io.store import Arrays, Store
-from kinlang.jobs.driver import Driver
-from kinlang.jobs.progress import Progress
+from kinlang.io.stores.store import Arrays, Store
+from kinlang.jobs.engine.driver import Driver
+from kinlang.jobs.engine.progress import Progress
 
 State = TypeVar("State")
 

@@ -13,8 +13,8 @@ from kinlang.errors import KinlangError, some_of
 from kinlang.io.corpora.documents import name_in
 from kinlang.io.corpora.labelling import Labelling
 from kinlang.io.corpora.passages import Passage
-from kinlang.io.store import Store
-from kinlang.io.tagger_store import describe_tagset, read_tagset
+from kinlang.io.stores.store import Store
+from kinlang.io.stores.tagger import describe_tagset, read_tagset
 from kinlang.kernels.arrays import Bytes, Flags, Ints
 from kinlang.kernels.text.strings import as_chars, from_list, split_lines, to_list, to_text
 from kinlang.taggers.labels import EMPTY, TAG_COLUMNS, Tagset

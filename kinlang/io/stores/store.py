@@ -17,9 +17,9 @@ from zarr.storage import MemoryStore
 
 from kinlang import __version__
 from kinlang.errors import KinlangError, without_login
-from kinlang.io.draft import Draft
 from kinlang.io.files import FRESH_LISTINGS, Location, explained, locate, patiently
-from kinlang.io.lease import Lease, hold_lease
+from kinlang.io.stores.draft import Draft
+from kinlang.io.stores.lease import Lease, hold_lease
 
 FORMAT_VERSION = 1
 CLEARED = ""  # the digest of a store that is being emptied, and so belongs to no job
@@ -90,7 +90,7 @@ class Store:
         overwrite: bool = False,
         disposable: bool = False,
         within: "Store | None" = None,
-        check: Callable[[Callable[[], None]], None] = lambda reach: None,
+        check: Callable[[Callable[[], None]], None] = lambda _: None,
     ) -> Iterator["Store"]:
         """The store for a job: new, or the one that the same job began. None is a store in memory.
 

@@ -1,0 +1,1 @@
+"""The zarr stores: what they share, and the arrays of each kind."""

@@ -1,0 +1,1 @@
+"""What every job runs on: the map-reduce driver, EM, and the clusters under them."""

@@ -1,0 +1,3 @@
+"""The command line imports this, so it stays light."""
+
+ITERATIONS = 6
