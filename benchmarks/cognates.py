@@ -18,7 +18,18 @@ import numpy as np
 
 import kinlang
 from benchmarks.measure import KINLANG, heading, measure, row, run_sections, verdict
-from benchmarks.wordlists import ALL, AUSTRONESIAN, DEV, FAMILIES, FORMOSAN, LISTS, OCEANIC, name_of, tree_of
+from benchmarks.wordlists import (
+    ALL,
+    AUSTRONESIAN,
+    DEV,
+    FAMILIES,
+    FORMOSAN,
+    GLOTTOLOG,
+    LISTS,
+    OCEANIC,
+    name_of,
+    tree_of,
+)
 from kinlang.jobs.cognates.auto import Weights
 from tools.fit_pair_weights import fit_weights
 
@@ -68,6 +79,13 @@ def accuracy():
     verdict(f"within 0.01 of that with no tree ({without:.3f})", abs(mean - without) <= 0.01)
     verdict("Oceanic B-cubed F of 0.76", best["oceanic"]["bcubed_f"] >= 0.76)
     verdict("Oceanic pairwise F of 0.72", best["oceanic"]["pair_f"] >= 0.72)
+
+
+def clade():
+    options = "--tree", LISTS / GLOTTOLOG, "--clade", "ocea1241"
+    seconds, scores = run(ALL, *options, with_tree=False).seconds, kinlang.evaluate(STORE)
+    heading("All of the ABVD's Oceanic", "lists", "B-cubed F", "pairwise F", "purity", "seconds")
+    row(len(kinlang.open_run(STORE).tree().leaves()), *figures(scores), f"{seconds:.0f}")
 
 
 def held_out():
@@ -185,6 +203,7 @@ def start_up():
 
 SECTIONS = {
     "accuracy": accuracy,
+    "clade": clade,
     "held-out": held_out,
     "known": known_sets,
     "calibration": calibration,

@@ -14,7 +14,7 @@ spec:
         - {name: tls, secret: {secretName: kinlang-tls, defaultMode: 288}}
       containers:
         - name: scheduler
-          image: &image registry.example.org/kinlang:0.1.0
+          image: &image registry.example.org/kinlang:0.2.0
           args: [dask, scheduler, --protocol=tls]
           volumeMounts: &mounts
             - {name: tls, mountPath: /tls, readOnly: true}

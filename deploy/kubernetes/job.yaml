@@ -16,7 +16,7 @@ spec:
         - {name: tls, secret: {secretName: kinlang-tls, defaultMode: 288}}
       containers:
         - name: kinlang
-          image: registry.example.org/kinlang:0.1.0
+          image: registry.example.org/kinlang:0.2.0
           args:
             - kinlang
             - tag

@@ -21,7 +21,8 @@ from tests.helpers import KINLANG, assert_same_store
 
 # Python for a worker or a client: it does ACTION when it comes to the NUMBERth call of OWNER.NAME.
 AT_CALL = """
-import itertools, os, pathlib, signal, time, zarr.storage._local, kinlang.io.stores.store, kinlang.jobs.engine.tasks
+import itertools, os, pathlib, signal, time, zarr.storage._local
+import kinlang.io.stores.store, kinlang.jobs.engine.tasks
 def patch(owner, name, number):
     original, calls = getattr(owner, name), itertools.count(1)
     def counted(*arguments, **options):
