@@ -23,6 +23,7 @@ from benchmarks.wordlists import ALL, GLOTTOLOG, LISTS
 from kinlang.io.corpora.files import find_files
 from kinlang.io.corpora.options import Reading
 from kinlang.io.corpora.passages import read_passage
+from kinlang.io.lexicons import read_analyses, read_lexicon
 from kinlang.io.web.pages import read_pages
 from kinlang.io.wordlists.reading import read_wordlist
 from kinlang.io.wordlists.trees import read_family
@@ -214,7 +215,18 @@ def training():
         sizes.append(int(train().lexicon.count.sum()))
         evaluate = partial(kinlang.evaluate, "crf.zarr", "train.conllu")
         table.python("`evaluate` the model", evaluate, "evaluate crf.zarr --gold train.conllu")
-    table.print("Tagged words", sizes)
+        words = [
+            line.split("\t")
+            for line in Path("train.conllu").read_text("utf-8").splitlines()
+            if line[:1].isdigit()
+        ]
+        Path("lexicon").write_text("".join(f"{word[1]}\t{word[4]}\n" for word in words), "utf-8")
+        Path("analyses").write_text("".join(f"{word[1]}\tn.m.sg.3.o\n" for word in words), "utf-8")
+        table.python(
+            "read them as a lexicon", partial(read_lexicon, "lexicon", {"xpos": {word[4] for word in words}})
+        )
+        table.python("read them as analyses", partial(read_analyses, "analyses"))
+    table.print("Tagged words", sizes, "`train`", "read")
 
 
 def write_pages(pages):

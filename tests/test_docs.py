@@ -31,6 +31,7 @@ def blocks(page, language):
 def write_small_abvd():
     """The published files' layout, with three Oceanic lists, a proto-language and an outsider."""
     codes = {"Maori": "maor1246", "Tongan": "tong1325", "Fijian": "fiji1243", "Proto-Oceanic": "ocea1241"}
+    Path("abvd").mkdir()
     dataset = Wordlist.in_dir("abvd/cldf")
     dataset.add_component("LanguageTable")
     languages = [

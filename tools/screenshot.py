@@ -15,7 +15,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         kinlang.demo(folder)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 560})
+        page = browser.new_page(viewport={"width": 1280, "height": 470})
         page.goto(Path(folder, "cognates.html").as_uri())
         page.get_by_role("link", name="head").first.click()
         page.locator(".tree").wait_for()

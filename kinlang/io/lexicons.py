@@ -1,11 +1,13 @@
 """Tables of a language's words with their possible tags, or with their morphological analyses."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 
+from kinlang.collector import without_collection
 from kinlang.errors import KinlangError, log, raise_problems, some_of
 from kinlang.io.files import Location
-from kinlang.io.tables import read_table
-from kinlang.io.wordlists.columns import name_key
+from kinlang.io.tables import name_key, read_table
 from kinlang.taggers.labels import EMPTY, Entry, Tag
 from kinlang.taggers.transfer.analyses import Analysis, parse_analysis
 
@@ -53,6 +55,7 @@ def _tags_in(cell: str, known: Collection[str] = ()) -> list[str]:
     return [part for name in names for part in name.replace(",", " ").split() or [name]]
 
 
+@without_collection()
 def read_lexicon(location: Location, known: Mapping[str, Collection[str]]) -> list[Entry]:
     """Each word with each of its tags.
 
@@ -61,18 +64,22 @@ def read_lexicon(location: Location, known: Mapping[str, Collection[str]]) -> li
     """
     header, rows = _read_rows(location, TAG_NAMES)
 
+    @cache
+    def tags_at(at: int) -> Counter[str]:
+        cells = Counter(_cell(row, at) for _, row in rows)
+        return Counter(name for cell, uses in cells.items() for name in _tags_in(cell) * uses)
+
     def share_known(at: int, column: str) -> float:
-        tags = [name for _, row in rows for name in _tags_in(_cell(row, at))]
-        return sum(Tag(xpos=name).main in known.get(column, ()) for name in tags) / max(len(tags), 1)
+        mains, tags = known.get(column, ()), tags_at(at)
+        return sum(uses for name, uses in tags.items() if Tag(xpos=name).main in mains) / max(tags.total(), 1)
 
     if header:
         word_at = _column(header, WORD_NAMES)
         places = [at for at, name in enumerate(header) if name in TAG_NAMES]
     else:
         word_at, width = 0, max(len(row) for _, row in rows)
-        places = [at for at in range(1, width) if max(share_known(at, column) for column in known) > 0.5] or [
-            1
-        ]
+        places = [at for at in range(1, width) if max(share_known(at, column) for column in known) > 0.5]
+        places = places or [1]
         opening, *others = (_cell(row, places[0]) for _, row in rows)
         is_tag = any(Tag(xpos=name).main in tags for name in _tags_in(opening) for tags in known.values())
         is_prose = Tag(xpos=opening).main != Tag(xpos=opening).main.upper()
@@ -83,14 +90,18 @@ def read_lexicon(location: Location, known: Mapping[str, Collection[str]]) -> li
     first = places[0]
     column = "upos" if share_known(first, "upos") > share_known(first, "xpos") else "xpos"
     named = {name.lower(): header.index(name) for name in ("UPOS", "XPOS", "FEATS") if name in header}
-    entries, problems = [], []
-    for line, row in rows:
-        word, labels = _cell(row, word_at), {name: _cell(row, at) or EMPTY for name, at in named.items()}
+
+    @cache
+    def tags_of(cells: tuple[str, ...]) -> list[Tag]:
+        labels = {name: _cell(cells, at) or EMPTY for name, at in named.items()}
         if {"upos", "xpos"} <= named.keys():
-            tags = [Tag(**labels)] * (labels["upos"] != EMPTY)
-        else:
-            names = [name for at in places for name in _tags_in(_cell(row, at), known.get(column, ()))]
-            tags = [Tag(**{column: name, "feats": labels.get("feats", EMPTY)}) for name in names]
+            return [Tag(**labels)] * (labels["upos"] != EMPTY)
+        names = [name for at in places for name in _tags_in(_cell(cells, at), known.get(column, ()))]
+        return [Tag(**{column: name, "feats": labels.get("feats", EMPTY)}) for name in names]
+
+    entries, problems, used = [], [], {*places, *named.values()}
+    for line, row in rows:
+        word, tags = _cell(row, word_at), tags_of(tuple(cell * (at in used) for at, cell in enumerate(row)))
         if not word or not tags:
             problems.append((line, "expected a word and one or more tags"))
         entries += [Entry(word, tag) for tag in tags]
@@ -98,6 +109,7 @@ def read_lexicon(location: Location, known: Mapping[str, Collection[str]]) -> li
     return entries
 
 
+@without_collection()
 def read_analyses(location: Location) -> tuple[list[tuple[str, str]], dict[str, Analysis]]:
     """The (word, analysis) pairs, and what each analysis means.
 

@@ -31,6 +31,17 @@ class Table:
     lines: list[int]
 
 
+def name_key(name: str) -> str:
+    """A header without the case, spacing and quoting that do not change its meaning."""
+    return re.sub(r"""[\s_"#-]""", "", name).upper()
+
+
+def share_of(names: Sequence[str]) -> HeaderScore:
+    """Scores a row as a header, by the share of these names that it has."""
+    keys = set(map(name_key, names))
+    return lambda cells: len(keys.intersection(map(name_key, cells))) / max(len(keys), 1)
+
+
 def read_table(
     location: Location,
     score: HeaderScore,

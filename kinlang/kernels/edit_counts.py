@@ -19,7 +19,7 @@ from kinlang.kernels.pair_hmm import (
     sounds_of,
     step_probabilities,
 )
-from kinlang.kernels.sparse import UNITS, SparseCounts
+from kinlang.kernels.sparse import UNITS, SparseCounts, add_sparse
 
 NO, YES = 0, 1
 CHOICES = (2, 3, 2)  # (OPEN or EXTEND, place, NO or YES)
@@ -37,6 +37,9 @@ class Mutations(NamedTuple):
 class EditCounts(NamedTuple):
     emissions: SparseCounts  # flat indices into (B, child sound A, parent sound A + 1)
     gaps: SparseCounts  # into (B, A + 1, *CHOICES): deleting a sound or, at the gap, inserting
+
+    def __add__(self, other: "EditCounts") -> "EditCounts":  # type: ignore[override]
+        return EditCounts(*map(add_sparse, self, other))
 
 
 class _Tally(NamedTuple):

@@ -26,6 +26,15 @@ def mix(state: Any, value: Any) -> np.uint64:
 
 
 @hot
+def fold(chars: Any) -> np.uint64:
+    """A string as one number. It is quicker than a `mix` for each character, and needs one after it."""
+    state = np.uint64(0)
+    for char in chars:
+        state = state * np.uint64(0x100000001B3) + np.uint64(char)
+    return state
+
+
+@hot
 def next_random(state: Any) -> np.uint64:
     """Knuth's MMIX generator, which draws alike on every thread and machine. Use the top bits."""
     return np.uint64(state) * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)

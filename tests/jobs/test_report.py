@@ -100,7 +100,7 @@ def test_search_ignores_case_and_diacritics(show, run):
 
 
 def test_scores_and_disagreements(show, run):
-    follow(page := show(run), "Against the expert")
+    follow(page := show(run), "Against the gold sets")
     assert texts(page, "tbody tr")[0].endswith(f"{kinlang.evaluate(run)['bcubed_f']:.3f}")
     joined, split = texts(page, "tbody")[1:]
     assert re.fullmatch(r"hand 1 1 lima, rima ?3 2 rima ?1 3", joined)
@@ -134,7 +134,7 @@ def test_a_word_lists_text_stays_text(show, tmp_path):
     kinlang.cognates(frame(*rows, extra=["COGID"]), output=(store := tmp_path / "<b>&amp;.zarr"))
     page = show(store)
     assert page.title() == "<b>&amp;"
-    for tab in "Doubtful", "Concepts", "Sound laws", "Against the expert":
+    for tab in "Doubtful", "Concepts", "Sound laws", "Against the gold sets":
         follow(page, tab)
         assert ATTACK in page.inner_text(".panes")
         assert not page.locator("img").count()

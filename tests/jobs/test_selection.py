@@ -74,6 +74,12 @@ def test_without_the_table_of_languoids_its_use_is_explained(run, glottolog, cap
     assert "put its languages.csv beside the tree" in caplog.text
 
 
+@pytest.mark.parametrize("content", [b"", b"Name\nM\xe2ori\n", b"ID,Name\n1,Maori\n"])
+def test_another_table_of_that_name_is_passed_over(run, write, content):
+    write(content, "glottolog/languages.csv")
+    assert len(run()) == len(WORDS)
+
+
 @pytest.mark.parametrize(
     ("options", "doculects"),
     [

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable
 
 from anyascii import anyascii
 
-from kinlang.io.tables import Columns
-from kinlang.io.wordlists.columns import name_key
+from kinlang.io.tables import Columns, name_key
 
 LONGEST_IDENTIFIER = 80
 

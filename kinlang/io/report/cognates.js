@@ -134,10 +134,10 @@ function expertView() {
       ],
       ([title, name]) => [title, ...scores(name)],
     ),
-    el("h2", {}, "Joined here, and kept apart by the expert", span("facts", plural(joined.length, "set"))),
-    listed(["found set", "the expert's sets"], joined, chip, expertChip),
-    el("h2", {}, "Split here, and kept together by the expert", span("facts", plural(split.length, "set"))),
-    listed(["the expert's set", "found sets"], split, expertChip, chip),
+    el("h2", {}, "Joined here, and apart in the gold sets", span("facts", plural(joined.length, "set"))),
+    listed(["found set", "gold sets"], joined, chip, expertChip),
+    el("h2", {}, "Split here, and together in the gold sets", span("facts", plural(split.length, "set"))),
+    listed(["gold set", "found sets"], split, expertChip, chip),
   ];
 }
 
@@ -210,7 +210,7 @@ const TABS = [
   hasConfidence && ["doubts", "Doubtful", doubtsView],
   ["concept", "Concepts", (id) => conceptView(concepts[id] ?? doubtfulFirst[0])],
   ["laws", "Sound laws", lawsView],
-  data.scores && ["expert", "Against the expert", expertView],
+  data.scores && ["expert", "Against the gold sets", expertView],
 ].filter(Boolean);
 
 const main = el("main");

@@ -136,7 +136,7 @@ function soundCells(set, ancestor) {
 }
 
 const expertCell = (word) =>
-  el("td", { class: "expert" }, words.expert[word] && `expert: ${words.expert[word]}`);
+  el("td", { class: "expert" }, words.expert[word] && `gold: ${words.expert[word]}`);
 
 function setCard(set) {
   const [top, ancestors] = [topOf(set.id), ancestorsOf(set.id)];

@@ -11,8 +11,7 @@ from kinlang.errors import KinlangError
 from kinlang.io.files import Location
 from kinlang.io.stores import reconstruction
 from kinlang.io.stores.store import Store, Variable
-from kinlang.io.tables import Columns
-from kinlang.io.wordlists.columns import name_key
+from kinlang.io.tables import Columns, name_key
 from kinlang.io.wordlists.wordlist import FIRST_LINE, WordList, numbered_sets_in, read_sets
 from kinlang.kernels.arrays import Doubles, Longs
 from kinlang.linguistics.tree import Tree

@@ -7,8 +7,7 @@ from typing import Any
 
 from kinlang.errors import KinlangError, raise_problems
 from kinlang.io.files import Location, exists, locate, read_text, sibling_of, suffix_of, without_query
-from kinlang.io.tables import Table, read_table
-from kinlang.io.wordlists.columns import name_key, share_of
+from kinlang.io.tables import Table, name_key, read_table, share_of
 from kinlang.linguistics.names import loose
 
 FOLDERS = ("", "/cldf")

@@ -1,12 +1,12 @@
 """Find a word list's columns by their meaning."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from kinlang.errors import KinlangError
+from kinlang.io.tables import name_key
 
 USUAL_NAMES = {
     "id": ("ID",),
@@ -17,17 +17,6 @@ USUAL_NAMES = {
     "expert": ("COGID", "COGNATESET_ID", "COGNATE_CLASS", "COGNACY"),
     "glottocode": ("GLOTTOCODE", "GLOTTOLOG"),
 }
-
-
-def name_key(name: str) -> str:
-    """A header without the case, spacing and quoting that do not change its meaning."""
-    return re.sub(r"""[\s_"#-]""", "", name).upper()
-
-
-def share_of(names: Sequence[str]) -> Callable[[Sequence[str]], float]:
-    """Scores a row as a header, by the share of these names that it has."""
-    keys = set(map(name_key, names))
-    return lambda cells: len(keys.intersection(map(name_key, cells))) / max(len(keys), 1)
 
 
 @dataclass(frozen=True)

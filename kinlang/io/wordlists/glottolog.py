@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kinlang.io.files import Location, exists, sibling_of
-from kinlang.io.tables import read_table
-from kinlang.io.wordlists.columns import name_key, share_of
+from kinlang.errors import KinlangError, log
+from kinlang.io.files import Location, PassingFault, exists, sibling_of
+from kinlang.io.tables import name_key, read_table, share_of
 from kinlang.linguistics.names import Doculect
 from kinlang.linguistics.tree import Clade
 
@@ -21,9 +21,15 @@ class Glottolog(NamedTuple):
     @classmethod
     def beside(cls, tree: Location) -> "Glottolog | None":
         """Glottolog publishes the table in the folder of its trees."""
-        if not exists(table := sibling_of(tree, TABLE)):
+        try:
+            if not exists(table := sibling_of(tree, TABLE)):
+                return None
+            languoids = read_table(table, share_of(_COLUMNS), strict=True)
+        except PassingFault:
+            raise
+        except KinlangError as error:  # Nobody asked for it, and it may be another file of that name.
+            log.warning("The tree is read without %s: %s", TABLE, error)
             return None
-        languoids = read_table(table, share_of(_COLUMNS), strict=True)
         header = list(map(name_key, languoids.header))
         if share_of(_COLUMNS)(header) < 1:
             return None

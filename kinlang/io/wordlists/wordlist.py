@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinlang.errors import KinlangError, some_of
-from kinlang.io.tables import as_text
-from kinlang.io.wordlists.columns import ColumnFinder, name_key
+from kinlang.io.tables import as_text, name_key
+from kinlang.io.wordlists.columns import ColumnFinder
 from kinlang.linguistics.names import Doculect
 
 FIRST_LINE = 2  # Rows that come from no file get the lines that they would have below a header.

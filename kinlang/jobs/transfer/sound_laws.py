@@ -1,7 +1,6 @@
 """Learn the sound laws between two vocabularies, and match words, stems and endings through them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from kinlang.kernels.hashing import ABSENT
 from kinlang.kernels.lanes import WIDTH
 from kinlang.kernels.pair_hmm import SHARED, EditTables
 from kinlang.kernels.sound_laws import edit_tables, fit_laws, starting_weights
-from kinlang.kernels.sparse import add_sparse
+from kinlang.kernels.text.strings import as_words
 from kinlang.kernels.transfer.descent import Pairing, correspondences
 from kinlang.kernels.word_model import bigram_model
 from kinlang.linguistics.sounds import Likeness, likeness_table, sound_kinds, sounds_in
@@ -24,7 +23,7 @@ from kinlang.taggers.labels import numbered
 from kinlang.taggers.transfer.anchors import Matches
 from kinlang.taggers.transfer.counts import shares, tally
 from kinlang.taggers.transfer.lookalikes import Lookalikes
-from kinlang.taggers.transfer.text import Text, as_words, ranks, spell
+from kinlang.taggers.transfer.text import Text, ranks, spell
 
 CANDIDATES = 2 * WIDTH
 WORDS_PER_TASK = 5_000
@@ -51,14 +50,6 @@ class Batch(NamedTuple):
 class Laws(NamedTuple):
     tables: EditTables
     bigrams: Doubles
-
-
-@dataclass(frozen=True)
-class Changes:
-    edits: EditCounts
-
-    def __add__(self, other: "Changes") -> "Changes":
-        return Changes(EditCounts(*map(add_sparse, self.edits, other.edits)))
 
 
 def _encoded(spellings: Sequence[str], alphabet: Ints) -> Words:
@@ -101,11 +92,11 @@ def _likely(pairing: Pairing, laws: Laws) -> tuple[Ints, Ints, Floats]:
     return word.astype(np.int32), place.astype(np.int32), weights[word, place]
 
 
-def count_changes(batch: Batch, laws: Laws) -> Changes:
+def count_changes(batch: Batch, laws: Laws) -> EditCounts:
     pairing = batch.pairing
     word, place, weight = _likely(pairing._replace(log_odds=pairing.log_odds + LEARNING_BONUS), laws)
     mutations = Mutations(np.full_like(word, SHARED), pairing.candidates[word, place], word, weight)
-    return Changes(count_edits(pairing.words, mutations, laws.tables))
+    return count_edits(pairing.words, mutations, laws.tables)
 
 
 def weigh_pairs(batch: Batch, shared: tuple[Laws, int]) -> list[sparse.csr_array]:
@@ -168,6 +159,6 @@ def match(forms: Sequence[str], counts: sparse.csr_array, text: Text, driver: Dr
     for _ in range(ITERATIONS if words.batches else 0):
         laws = Laws(edit_tables(prior, weights), words.bigrams)
         changes = driver.map_reduce(count_changes, words.batches[:LEARNING_TASKS], laws)
-        weights = fit_laws(prior, weights, changes.edits, SWEEPS)
+        weights = fit_laws(prior, weights, changes, SWEEPS)
     tables = edit_tables(prior, weights)
     return Matches(*(comparison.tags(tables) for comparison in (words, stems, endings)))

@@ -9,7 +9,7 @@ from kinlang.kernels.arrays import Doubles, Longs
 from kinlang.kernels.edit_counts import NO, YES, EditCounts
 from kinlang.kernels.loglinear import Group, fit_logistic, sigmoid
 from kinlang.kernels.sound_laws import LawPrior, LawWeights, fit_laws, starting_weights
-from kinlang.kernels.sparse import UNITS, add_sparse
+from kinlang.kernels.sparse import UNITS
 from kinlang.kernels.word_model import fit_bigrams
 
 SWEEPS = 2
@@ -42,7 +42,7 @@ class Counts:
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(
-            EditCounts(*map(add_sparse, self.edits, other.edits)),
+            self.edits + other.edits,
             self.innovations + other.innovations,
             self.bigrams + other.bigrams,
             self.log_likelihood + other.log_likelihood,

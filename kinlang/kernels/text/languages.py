@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from kinlang.kernels.arrays import Doubles, Flags, Floats, Longs, Words
+from kinlang.kernels.arrays import Doubles, Flags, Floats, Longs
 from kinlang.kernels.jit import hot, kernel
-from kinlang.kernels.text.strings import code_points
+from kinlang.kernels.text.strings import as_words
 from kinlang.kernels.transfer.candidates import list_grams
 
 BUCKETS = 1 << 21
@@ -41,10 +41,7 @@ def _count(paragraphs: Sequence[str]) -> tuple[sparse.csr_array, sparse.csr_arra
     rows = [[number.setdefault(word, len(number)) for word in text.split()] for text in paragraphs]
     tokens = np.array([word for row in rows for word in row], np.int64)
     words = (np.ones(len(tokens)), tokens, np.cumsum([0, *map(len, rows)]))
-    spellings = ["0" if word[0].isdigit() else word for word in number]
-    start = np.cumsum([0, *map(len, spellings)], dtype=np.int32)
-    letters = Words(code_points("".join(spellings)).astype(np.int32), start)
-    bucket, word = list_grams(letters, BUCKETS)
+    bucket, word = list_grams(as_words(["0" if word[0].isdigit() else word for word in number]), BUCKETS)
     grams = (np.ones(len(word)), bucket, np.searchsorted(word, np.arange(len(number) + 1)))
     return sparse.csr_array(words, (len(rows), len(number))), sparse.csr_array(grams, (len(number), BUCKETS))
 

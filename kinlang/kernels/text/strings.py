@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from kinlang.kernels.arrays import Bytes, Flags, Ints
-from kinlang.kernels.hashing import mix, table_size
+from kinlang.kernels.arrays import Bytes, Flags, Ints, Words
+from kinlang.kernels.hashing import fold, mix, table_size
 from kinlang.kernels.jit import hot, inline, kernel
 
 Value = TypeVar("Value")
@@ -39,6 +39,12 @@ def as_chars(data: bytes | bytearray, dtype: type = np.uint8) -> NDArray[Any]:
 
 def code_points(text: str) -> NDArray[np.uint32]:
     return as_chars(text.encode("utf-32-le"), np.uint32)
+
+
+def as_words(spellings: Sequence[str]) -> Words:
+    """With code points as sounds."""
+    start = np.cumsum([0, *map(len, spellings)], dtype=np.int32)
+    return Words(code_points("".join(spellings)).astype(np.int32), start)
 
 
 def to_text(chars: NDArray[Any]) -> str:
@@ -161,10 +167,8 @@ def _intern(
     """Go on until the table is half full. A slot is (hash, number + 1, start, end)."""
     last = len(slots) - 1
     while done < len(numbers) and 2 * distinct < len(slots):
-        chars, state = string_at(strings, done), np.uint64(0)
-        for char in chars:
-            state = state * np.uint64(0x100000001B3) + np.uint64(char)
-        key = np.int32(mix(state, len(chars)) >> np.uint64(33))
+        chars = string_at(strings, done)
+        key = np.int32(mix(fold(chars), len(chars)) >> np.uint64(33))
         slot = slots[key & last]
         at = key & last
         while slot[1] and not (slot[0] == key and _equal(chars, strings.chars[slot[2] : slot[3]])):

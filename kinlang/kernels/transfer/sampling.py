@@ -5,9 +5,9 @@ import heapq
 import numpy as np
 
 from kinlang.kernels.arrays import Doubles, Hashes, Ints, Longs
-from kinlang.kernels.hashing import mix
+from kinlang.kernels.hashing import fold, mix
 from kinlang.kernels.jit import hot, kernel
-from kinlang.kernels.text.strings import Strings
+from kinlang.kernels.text.strings import Strings, string_at
 
 
 @kernel
@@ -17,10 +17,7 @@ def hash_sentences(forms: Strings, sentence_start: Ints) -> Hashes:
     for sentence in range(len(keys)):
         key = np.uint64(0)
         for token in range(sentence_start[sentence], sentence_start[sentence + 1]):
-            state = np.uint64(0)
-            for at in range(forms.start[token], forms.end[token]):
-                state = state * np.uint64(0x100000001B3) + np.uint64(forms.chars[at])
-            key = mix(key, state)
+            key = mix(key, fold(string_at(forms, token)))
         keys[sentence] = mix(key, 0)
     return keys
 

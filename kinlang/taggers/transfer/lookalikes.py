@@ -11,11 +11,11 @@ from scipy import sparse
 
 from kinlang.kernels.arrays import Doubles, Ints
 from kinlang.kernels.hashing import ABSENT
+from kinlang.kernels.text.strings import as_words
 from kinlang.kernels.transfer.candidates import GramIndex, find_candidates, index_grams
 from kinlang.linguistics.sounds import sounds_in
 from kinlang.taggers.labels import numbered
 from kinlang.taggers.transfer.counts import shares, tally
-from kinlang.taggers.transfer.text import as_words
 
 NEIGHBOUR_CANDIDATES = 32
 NEIGHBOUR_REACH = 0.15  # A word that is further off than the nearest by this share has 1/e of its weight.

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 import regex
 
-from kinlang.kernels.arrays import Doubles, Ints, Longs, Words, ranges
-from kinlang.kernels.text.strings import code_points, number_pairs
+from kinlang.kernels.arrays import Doubles, Ints, Longs, ranges
+from kinlang.kernels.text.strings import number_pairs
 from kinlang.linguistics.scripts import NUMBER, is_wx, romanise
 from kinlang.taggers.labels import Entry, Sample, Tag, numbered
 
@@ -34,12 +34,6 @@ def kind_of(form: str, spelling: str) -> Kind:
 def spell(forms: Sequence[str]) -> list[str]:
     """The words of one language in Latin letters."""
     return romanise(forms, is_wx(forms))
-
-
-def as_words(spellings: Sequence[str]) -> Words:
-    """Spellings for the kernels, with code points as sounds."""
-    start = np.cumsum([0, *map(len, spellings)], dtype=np.int32)
-    return Words(code_points("".join(spellings)).astype(np.int32), start)
 
 
 def ranks(counts: Doubles | Longs) -> Doubles:
