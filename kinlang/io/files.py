@@ -90,6 +90,10 @@ def patiently(function: Function) -> Function:
 
 
 def locate(location: Location) -> tuple[fsspec.AbstractFileSystem, str]:
+    if not isinstance(location, str | os.PathLike):
+        raise KinlangError(
+            f"expected a path or URL, not a {type(location).__name__}. A job stores its result at output=."
+        )
     try:
         filesystem, path = fsspec.core.url_to_fs(os.fspath(location))
         if filesystem.async_impl:

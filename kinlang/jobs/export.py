@@ -63,6 +63,8 @@ def export(
     source, chosen = Store.open(store), format.lower() if format else format_of(output)
     if not (formats := FORMATS.get(kind := source.record["kind"])):
         raise KinlangError(f"{store} is part of another store. Export that one.")
+    if chosen is None and suffix_of(output) == ".html":
+        raise KinlangError(f"to write {output}, use `kinlang report`")
     if chosen not in formats:
         cause = (
             f"it cannot be written as {chosen}" if chosen else f"the name {output} does not tell the format"

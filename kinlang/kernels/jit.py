@@ -35,7 +35,7 @@ _CACHE_LOCK = FileLock(_CACHE_FOLDER / "lock")
 
 @cache
 def _announce() -> None:
-    log.info("Compiling the kernels for this machine. This happens once, and can take a minute.")
+    log.info("Compiling this job's kernels. That can take a minute, and is done once on each machine.")
 
 
 class _Announcer(event.Listener):

@@ -96,6 +96,8 @@ def find_node(tree: Tree, name: str, node_names: Mapping[str, str], option: str)
             raise KinlangError(
                 f"{option} {part} matches {len(found)} nodes. Name two doculects below it, as A,B."
             )
+        if not found and loose(part) in map(loose, [*node_names, *node_names.values()]):
+            raise KinlangError(f"the word list has no doculect in the clade {part}")
         if not found:
             known = [*tree.label, *(node_names[label] for label in tree.label if label in node_names)]
             hinted = with_near_miss(part, known, "the tree's")

@@ -9,6 +9,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import zarr
 from commonnexus import Nexus
 from hypothesis import given
 from hypothesis import strategies as st
@@ -105,6 +106,17 @@ def test_a_list_corrected_in_edictor_goes_back_in(run, browser, tmp_path):
     found = kinlang.cognates(tmp_path / "corrected.tsv", known="COGID").set_index("ID")["AUTOCOGID"]
     assert len(found) == len(WORDS)
     assert found["1"] == found["2"] == found["3"] != found["4"]
+
+
+def test_a_second_round_has_the_latest_corrections_and_no_stale_ancestors(run, tmp_path):
+    first = pd.read_excel(
+        exported(run, tmp_path / "one.xlsx", "edictor"), engine="calamine", dtype=str, na_filter=False
+    )
+    kinlang.cognates(first.assign(COGID="77"), known="COGID", output=tmp_path / "two.zarr")
+    second = read_wordlist(exported(tmp_path / "two.zarr", tmp_path / "two.qlc"))
+    assert set(second.called("INPUT_COGID")[0]) == {"77"}
+    assert list(second.called("INPUT_INPUT_COGID")[0]) == WORDS["COGID"].tolist()
+    assert "PROTOFORM" not in second.header
 
 
 def test_cldf_is_valid_and_reads_back(run, tmp_path):
@@ -217,3 +229,13 @@ def test_odd_affixes_do_not_widen_a_large_set():
     rows = [text.split() for text in align_segments(words, np.zeros(len(affixes), np.int64))]
     assert len(rows[0]) < 2 * len("pa-lima-ap")
     assert {"l", "m"} <= {column[0] for column in zip(*rows, strict=True) if len(set(column)) == 1}
+
+
+def test_a_run_from_before_the_optional_attributes_is_exported_alike(run, tmp_path):
+    group = zarr.open_group(older := shutil.copytree(run, tmp_path / "older/run.zarr"))
+    record = group.attrs["kinlang"]
+    group.attrs["kinlang"] = {name: record[name] for name in record.keys() - {"named_columns", "node_names"}}
+    for name, write in ("a.qlc", kinlang.export), ("a.html", kinlang.report):
+        write(run, tmp_path / name)
+        write(older, tmp_path / "older" / name)
+        assert (tmp_path / name).read_bytes() == (tmp_path / "older" / name).read_bytes()

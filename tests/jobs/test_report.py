@@ -93,7 +93,7 @@ def test_each_branch_has_its_laws(show, run, tmp_path):
 
 def test_search_ignores_case_and_diacritics(show, run):
     page = show(run)
-    page.get_by_role("searchbox").fill("RUA d")
+    page.get_by_role("searchbox").fill("RU'A d")
     assert texts(page, "tbody td:nth-child(3)") == ["rúa"]
     page.get_by_role("link", name="rúa").first.click()
     assert texts(page, ".leaves .current") == ["D rúa"]

@@ -66,6 +66,19 @@ def test_gold_is_joined_by_id_or_by_word(run, dropped):
     assert kinlang.evaluate(run, gold, columns={"expert": "AUTOCOGID"})["bcubed_f"] == 1
 
 
+def test_gold_may_be_renumbered_or_respelt(run, write):
+    gold, expected = kinlang.open_run(run).words(), kinlang.evaluate(run)
+    for change in {"ID": list("bcdafe")}, {"FORM": "x"}, {"DOCULECT": "Z"}:
+        assert kinlang.evaluate(run, gold.assign(**change)).equals(expected)
+    with pytest.raises(kinlang.KinlangError, match="has none of the words of"):
+        kinlang.evaluate(run, gold.assign(CONCEPT="other"))
+
+
+def test_a_result_that_is_not_stored_is_refused(run):
+    with pytest.raises(kinlang.KinlangError, match="expected a path or URL, not a DataFrame"):
+        kinlang.export(kinlang.open_run(run).words(), "run.tsv")
+
+
 def test_gold_words_that_the_run_lacks_are_listed(run, write):
     with pytest.raises(kinlang.KinlangError, match=r"gold\.tsv, line 8: .* has no word with this ID"):
         kinlang.evaluate(run, write(WORDS + "g\tA\teye\tmata\t5\t\n", "gold.tsv"))

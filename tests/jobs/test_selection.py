@@ -71,7 +71,7 @@ def test_without_the_table_of_languoids_its_use_is_explained(run, glottolog, cap
     with caplog.at_level(logging.INFO, "kinlang"):
         assert "Maori, South" not in set(run(clade="ocea1241")["DOCULECT"])
     assert "which are left out: Biscayan, Maori, South" in caplog.text
-    assert "put its languages.csv beside the tree" in caplog.text
+    assert "put Glottolog's languages.csv beside its trees" in caplog.text
 
 
 @pytest.mark.parametrize("content", [b"", b"Name\nM\xe2ori\n", b"ID,Name\n1,Maori\n"])
@@ -87,6 +87,7 @@ def test_another_table_of_that_name_is_passed_over(run, write, content):
         ({"clade": "Polynesian"}, ["Maori", "Maori, South", "Tongan"]),
         ({"clade": "tong1325,maor1246"}, ["Maori", "Maori, South", "Tongan"]),
         ({"clade": "Tongan,Maori"}, ["Maori", "Maori, South", "Tongan"]),
+        ({"clade": ("Tongan", "Maori")}, ["Maori", "Maori, South", "Tongan"]),
         ({"clade": "tongic"}, ["Tongan"]),
         ({"clade": "Oceanic", "without_languages": "proto*"}, ["Maori", "Maori, South", "Tongan", "Fijian"]),
         ({"languages": ["Maori, South", "taga1270"]}, ["Maori, South", "Tagalog"]),
@@ -106,6 +107,7 @@ def test_a_selection_is_the_same_as_a_shorter_list(run, options, doculects):
             {"languages": ["Tongann", "Klingon"]},
             r"--languages: .* Tongann \(is it the list's Tongan\?\), Klingon",
         ),
+        ({"clade": "Basque", "languages": "Maori"}, "no doculect in the clade Basque"),
         ({"without_concepts": "*"}, "no word of the data frame is in the chosen"),
         ({"clade": "Tongic", "languages": "Maori"}, "no doculect in the clade Tongic"),
     ],

@@ -92,8 +92,6 @@ def find_files(sources: Sequence[Location], without: Sequence[Location] = ()) ->
     outputs = [locate(location)[1] for location in without]
     files: dict[str, CorpusFile] = {}
     for source in sources:
-        if not isinstance(source, str | os.PathLike):
-            raise KinlangError(f"expected a path or URL, not a {type(source).__name__}")
         filesystem, path = locate(source)
         with explained("read", source):
             found = _list(filesystem, path)

@@ -1,7 +1,8 @@
 """The word list as LingPy and EDICTOR want it: numbered rows, their own headers, and alignments."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from kinlang.io.exports.naming import beside
 from kinlang.io.tables import Columns
@@ -20,7 +21,9 @@ def are_numbered(ids: Sequence[str]) -> bool:
     return all(map(_NUMBER.fullmatch, ids))
 
 
-def lingpy_columns(words: WordList, sets: Longs, alignments: Sequence[str], others: Columns) -> Columns:
+def lingpy_columns(
+    words: WordList, sets: Longs, alignments: Sequence[str], added: Mapping[str, Any]
+) -> Columns:
     own = {
         "ID": words.ids if are_numbered(words.ids) else [str(row + 1) for row in range(len(sets))],
         "DOCULECT": words.doculects,
@@ -30,4 +33,6 @@ def lingpy_columns(words: WordList, sets: Longs, alignments: Sequence[str], othe
         "ALIGNMENT": alignments,
         "COGID": list(map(str, (sets + 1).tolist())),
     }
-    return [*own.items(), *beside(list(own.items()), others, RESERVED)]
+    given = list(zip(words.header, words.columns, strict=True))
+    # An earlier run's PROTOFORM does not go with these sets.
+    return [*own.items(), *beside(list(own.items()), given, [*RESERVED, *added, "PROTOFORM"]), *added.items()]

@@ -27,15 +27,17 @@ def identifiers(names: Iterable[str], fallback: str) -> list[str]:
 
 
 def beside(own: Columns, others: Columns, reserved: Collection[str] = ()) -> Columns:
-    """The other columns. One whose name is taken gains INPUT_, or goes if it only repeats one of ours."""
-    taken, kept = {"", *(name_key(name) for name, _ in own), *map(name_key, reserved)}, []
-    plain = {name_key(name) for name, _ in others}
-    for name, values in others:
+    """The other columns. One whose name is taken gains INPUT_, or goes if it only repeats one of ours.
+
+    An INPUT_ column from an earlier round makes way in the same manner.
+    """
+    taken, kept = {"", *(name_key(name) for name, _ in own), *map(name_key, reserved)}, {}
+    for at in sorted(range(len(others)), key=lambda at: len(name_key(others[at][0]))):
+        name, values = " ".join(others[at][0].split()), others[at][1]
         if name_key(name) in taken and any(list(ours) == list(values) for _, ours in own):
             continue
-        name = new = " ".join(name.split())
-        while name_key(new) in taken or (new != name and name_key(new) in plain):
-            new = f"INPUT_{new}"
-        taken.add(name_key(new))
-        kept.append((new, values))
-    return kept
+        while name_key(name) in taken:
+            name = f"INPUT_{name}"
+        taken.add(name_key(name))
+        kept[at] = name, values
+    return [kept[at] for at in sorted(kept)]

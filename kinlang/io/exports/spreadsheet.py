@@ -3,6 +3,8 @@
 import io
 from typing import Any
 
+import numpy as np
+
 from kinlang.errors import KinlangError
 from kinlang.io.tables import Columns
 
@@ -12,8 +14,8 @@ MOST_ROWS, LONGEST_CELL = 1_048_575, 32_767
 def as_workbook(columns: Columns) -> bytes:
     from xlsxwriter import Workbook
 
-    cells = [values.tolist() for _, values in columns]
-    is_text = [values.dtype == object for _, values in columns]
+    cells = [values.tolist() if isinstance(values, np.ndarray) else values for _, values in columns]
+    is_text = [not any(isinstance(cell, int | float) for cell in column[:1]) for column in cells]
     longest = max(
         max(map(len, column), default=0) for column, text in zip(cells, is_text, strict=True) if text
     )

@@ -179,7 +179,7 @@ function conceptList() {
   const item = ({ id, name, confidence }) =>
     el(
       "a",
-      { href: `#concept/${id}` },
+      { href: `#concept/${id}`, title: name },
       span("name", name),
       hasConfidence && span("facts", confidence.toFixed(2)),
     );
@@ -198,12 +198,12 @@ function branchList() {
     const laws = lawsOf.get(node)?.length;
     return el(
       "a",
-      { href: `#laws/${node}`, title: name, "--depth": Math.min(depth[node], 14) },
+      { href: `#laws/${node}`, title: name, "--depth": Math.min(depth[node], 12) },
       span("name", name),
       span("facts", laws),
     );
   };
-  return el("aside", {}, el("h3", {}, "Branches"), tree.name.map(item));
+  return el("aside", { class: "wide" }, el("h3", {}, "Branches"), tree.name.map(item));
 }
 
 const TABS = [

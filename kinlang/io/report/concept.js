@@ -108,7 +108,7 @@ function drawTree(concept, sets) {
     el(
       "div",
       { "data-set": words.set[word], "data-word": word, "--set": colourOf(word) },
-      span("doculect", doculectOf(word)),
+      doculectCell(word),
       wordLink(word),
     ),
   );
@@ -135,6 +135,7 @@ function soundCells(set, ancestor) {
     );
 }
 
+const doculectCell = (word) => el("span", { class: "doculect", title: doculectOf(word) }, doculectOf(word));
 const expertCell = (word) =>
   el("td", { class: "expert" }, words.expert[word] && `gold: ${words.expert[word]}`);
 
@@ -145,13 +146,13 @@ function setCard(set) {
     .filter((node) => ancestors.has(node))
     .map((node) => {
       const alignment = ancestors.get(node);
-      return row([branchLink(node), "", "", `*${spelt(alignment)}`, ...sounds(alignment)], {
+      return row([branchLink(node), "", `*${spelt(alignment)}`, ...sounds(alignment)], {
         class: "ancestor",
       });
     });
   const wordRows = set.members.map((word) => {
-    const cells = [doculectOf(word), confidenceCell(word), expertCell(word), wordLink(word)];
-    return row([...cells, ...sounds(words.alignment[word])], { "data-word": word });
+    const cells = [doculectCell(word), confidenceCell(word), wordLink(word)];
+    return row([...cells, ...sounds(words.alignment[word]), expertCell(word)], { "data-word": word });
   });
   const confidence = hasConfidence ? ` · confidence ${meanConfidence(set.members).toFixed(2)}` : "";
   const facts = span("facts", plural(set.members.length, "word"), confidence);
@@ -166,10 +167,10 @@ function setCard(set) {
 function loneCard(title, some) {
   const cells = (word) => [
     chip(word),
-    doculectOf(word),
+    doculectCell(word),
     confidenceCell(word),
-    expertCell(word),
     wordLink(word),
+    expertCell(word),
   ];
   const rows = inTreeOrder(some).map((word) =>
     row(cells(word), { "data-word": word, "data-set": words.set[word] }),

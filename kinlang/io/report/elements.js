@@ -9,11 +9,11 @@ const plural = (count, noun, nouns = `${noun}s`) => `${number(count)} ${count ==
 const range = (length) => Array.from({ length }, (_, index) => index);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
-// For searching: without case and diacritics.
+// For searching: without case, diacritics and apostrophes.
 const folded = (text) =>
   text
     .normalize("NFD")
-    .replace(/[\u0300-\u036f]/g, "")
+    .replace(/[\u0300-\u036f'‘’ʻʼ]/g, "")
     .toLowerCase();
 
 function groupBy(items, keyOf) {

@@ -82,12 +82,15 @@ class CognateRun:
     def __init__(self, store: Store) -> None:
         self.store = store.expect(KIND)
 
-    def word_columns(self) -> Columns:
-        """Every input column, the found sets and their confidence, and PROTOFORM if it is there."""
-        found = self.store.read("sets/id"), self.confidence()
-        added = dict(zip(FOUND_COLUMNS, found, strict=True))
+    def added_columns(self) -> dict[str, Any]:
+        """The found sets and their confidence, and PROTOFORM if it is there."""
+        added = dict(zip(FOUND_COLUMNS, (self.store.read("sets/id"), self.confidence()), strict=True))
         if ancestors := reconstruction.finished_in(self.store):
             added["PROTOFORM"] = reconstruction.protoforms(ancestors, self.tree())
+        return added
+
+    def word_columns(self) -> Columns:
+        added = self.added_columns()
         names = make_room(self.store.read("words/header").tolist(), list(added))
         return [*zip(names, self.store.read("words/cells"), strict=True), *added.items()]
 

@@ -149,7 +149,9 @@ class Store:
             with suppress(ValueError, TypeError, FileNotFoundError, FileExistsError, NotADirectoryError):
                 group = zarr.open_group(**_target(location), mode=mode, zarr_format=3, use_consolidated=False)
         if group is None or "kinlang" not in group.attrs:
-            raise KinlangError(f"{location} exists and is not a kinlang store")
+            raise KinlangError(
+                f"{location} is not a kinlang store, which is a folder that a job's -o NAME.zarr makes"
+            )
         store = cls(str(location), group)
         if store.record["format_version"] > FORMAT_VERSION:
             raise KinlangError(

@@ -39,11 +39,11 @@ def read_family(
     first = next(trees)
     is_coded = not _is_newick_text(source) and any(glottocode_in(node.label) for node in first.walk())
     if not is_coded or (glottolog := Glottolog.beside(source)) is None:
-        root = fit_tree(chain([first], trees), doculects, name, clade)
-        has_all = sum(not node.children for node in root.walk()) == len(doculects)
-        if name.endswith("classification.nex") and not has_all:
-            log.info("Glottolog's trees have no dialects. To place them, put its %s beside the tree.", TABLE)
-        return root, {}
+        if name.endswith("classification.nex"):
+            log.info(
+                "To place dialects and to know clades by name, put Glottolog's %s beside its trees.", TABLE
+            )
+        return fit_tree(chain([first], trees), doculects, name, clade), {}
     doculects = glottolog.with_languages(doculects)
     families = chain([first], trees, glottolog.isolates_among(doculects))
     root = fit_tree(families, doculects, name, clade, glottolog.names)

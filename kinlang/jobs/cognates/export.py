@@ -10,6 +10,7 @@ from kinlang.io.files import Location, suffix_of, write_bytes, write_chunks
 from kinlang.io.stores import reconstruction
 from kinlang.io.stores.cognate_run import CognateRun
 from kinlang.io.stores.store import address_digest
+from kinlang.io.tables import Columns
 
 TABLES = {
     "tsv": CognateRun.word_columns,
@@ -26,13 +27,18 @@ def export_run(run: CognateRun, output: Location, format: str, column: str | Non
         write_bytes(output, f"{run.tree().to_newick()}\n".encode())
     elif format not in TABLES:
         _export_sets(run, output, format, column)
-    elif format == "xlsx" or (format != "tsv" and suffix_of(output) == ".xlsx"):
-        write_bytes(output, as_workbook(TABLES[format](run)))
     else:
-        write_tsv(output, TABLES[format](run))
+        _write_table(output, TABLES[format](run), format)
         ids = run.store.read("words/id").tolist() if format == "tsv" else []
         if any(ids) and not are_numbered(ids):
             log.info("LingPy and EDICTOR need numbers as IDs. For them, use --format edictor.")
+
+
+def _write_table(output: Location, columns: Columns, format: str) -> None:
+    if format == "xlsx" or suffix_of(output) == ".xlsx":
+        write_bytes(output, as_workbook(columns))
+    else:
+        write_tsv(output, columns)
 
 
 def _export_sets(run: CognateRun, output: Location, format: str, column: str | None) -> None:
@@ -45,7 +51,7 @@ def _export_sets(run: CognateRun, output: Location, format: str, column: str | N
 
     alignments = align_segments(words, sets)
     if format != "cldf":
-        write_tsv(output, lingpy_columns(words, sets, alignments, run.word_columns()))
+        _write_table(output, lingpy_columns(words, sets, alignments, run.added_columns()), format)
         return
     tree, ancestors = run.tree(), run.reconstruction_of(column)
     of_word = {"Alignment": alignments} | ({"Confidence": run.confidence()} if column is None else {})

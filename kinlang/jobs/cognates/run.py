@@ -55,7 +55,7 @@ def cognates(
     output: Location | None = None,
     method: Method = Options.method,
     known: str | None = None,
-    clade: str | None = None,
+    clade: Names = None,
     languages: Names = None,
     without_languages: Names = None,
     concepts: Names = None,
@@ -82,6 +82,7 @@ def cognates(
     """
     options = Options(method, start, iterations, beam, candidates, known)
     words = read_wordlist(wordlist, columns, encoding, sheet)
+    clade = clade if clade is None or isinstance(clade, str) else ",".join(clade)
     selection = Selection(clade, languages, without_languages, concepts, without_concepts)
     prepared, launch = prepare(words, tree, options, selection), Launch(workers, scheduler, cluster)
     found = find_cognates(prepared, output, launch, overwrite, progress).words()

@@ -22,6 +22,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+JOINS = [
+    ("concept", "doculect", "segments", "id"),
+    ("concept", "doculect", "segments"),
+    ("concept", "doculect", "id"),
+    ("concept", "segments", "id"),
+]
+
+
 class Gold(NamedTuple):
     rows: Longs  # of the run
     sets: Longs  # numbered from 0, with no number unused
@@ -70,22 +78,26 @@ def read_gold(
 
 
 def _rows_in_run(run: Store, gold: WordList, judged: Sequence[int]) -> list[int]:
-    """Join on the ID where both sides have one, and else on the doculect, concept and segments."""
-    ids, concepts = run.read("words/id").tolist(), run.read("words/concept").tolist()
-    if all(ids) and all(gold.ids):
-        theirs, ours = zip(gold.ids, gold.concepts, strict=True), zip(ids, concepts, strict=True)
-        wanted, offered, basis = _counted(theirs), _counted(ours), "ID and concept"
-    else:
-        words = zip(run.read("words/doculect"), concepts, run.read("words/segments"), strict=True)
+    """Join in the first of the ways that lose the fewest words. An ID alone may have been renumbered."""
+    theirs = {"id": gold.ids, "doculect": gold.doculects, "concept": gold.concepts, "segments": gold.segments}
+    ours = {name: run.read(f"words/{name}").tolist() for name in theirs}
+    joins = []
+    for names in JOINS if all(ours["id"]) and all(gold.ids) else JOINS[1:2]:
         wanted, offered = (
-            _counted(zip(gold.doculects, gold.concepts, gold.segments, strict=True)),
-            _counted(words),
+            _counted(zip(*map(side.__getitem__, names), strict=True)) for side in (theirs, ours)
         )
-        basis = "doculect, concept and form"
-    row_of = {key: row for row, key in enumerate(offered)}
-    lost = [gold.lines[row] for row in judged if wanted[row] not in row_of]
-    raise_problems(gold.source, [(line, f"{run.name} has no word with this {basis}") for line in lost])
-    return [row_of[wanted[row]] for row in judged]
+        row_of = {key: row for row, key in enumerate(offered)}
+        joins.append([row_of.get(wanted[row], -1) for row in judged])
+        if -1 not in joins[-1]:
+            return joins[-1]
+    rows = min(joins, key=lambda found: found.count(-1))
+    if max(rows) < 0:
+        raise KinlangError(f"{gold.source} has none of the words of {run.name}")
+    lost = [gold.lines[row] for row, found in zip(judged, rows, strict=True) if found < 0]
+    raise_problems(
+        gold.source, [(line, f"{run.name} has no word with this ID, or this form") for line in lost]
+    )
+    return rows
 
 
 def _counted(keys: Iterable[Hashable]) -> list[tuple[Hashable, int]]:
