@@ -103,3 +103,9 @@ SSF_CELLS = [
 @given(lines_of(st.tuples(*map(st.sampled_from, SSF_CELLS)).map("\t".join).map(str.rstrip)))
 def test_ssf(lines):
     assert_converted_alike(lines, Layout("ssf"), ssf_words)
+
+
+def test_labels_on_both_sides_of_the_word():
+    layout = Layout("vertical", ("upos", "form", "-", "lemma", "feats"))
+    found, _ = to_conllu(as_chars(b" \ta\t1\tb\t X=1 \nNOUN\tc\n"), layout)
+    assert to_text(found) == "1\ta\tb\t_\t_\tX=1\t_\t_\t_\t_\n2\tc\t_\tNOUN\t_\t_\t_\t_\t_\t_\n\n"

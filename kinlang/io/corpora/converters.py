@@ -119,18 +119,23 @@ def _vertical_words(lines: Strings, layout: Layout) -> _Words:
         (line, f"{width[line]} columns, but {','.join(layout.fields)} were expected")
         for line in np.flatnonzero(is_short).tolist()
     ]
-    names = [name for name in place if name not in ("form", "lemma", "-")]
+    labelled = [at for name, at in place.items() if name not in ("form", "lemma", "-")] or [
+        len(layout.fields)
+    ]
+    names = layout.fields[min(labelled) : max(labelled) + 1]
     # LTRC writes `unk` for no value, but it is also a category.
     nullable = LTRC[3:] if layout.fields == LTRC else ()
 
     def read(text: str) -> dict[str, str]:
-        labels = zip(names, text.split("\t")[1:], strict=True)
+        labels = zip(names, map(str.strip, text.split(layout.separator)), strict=False)
         return {name: cell for name, cell in labels if cell != "unk" or name not in nullable}
 
-    joined = paste(
-        _column(cells, first, None),
-        *(part for name in names for part in ("\t", _column(cells, first, place[name]))),
+    # From the first label to the last. Few such stretches differ.
+    start, end = (
+        _column(cells, first, min(labelled)).start,
+        cells.end[first[:-1] + np.minimum(width - 1, max(labelled))],
     )
+    joined = Strings(cells.chars, start, np.where(width > min(labelled), end, start))
     return _Words(np.arange(len(width)), forms, lemmas, _labels(joined, read), problems)
 
 
