@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, get_args
 
+Problems = list[tuple[int, str]]  # each a line and a cause
+
 MOST_PROBLEMS_SHOWN = 200
 # A password may hold a slash or an at sign, as AWS's secret keys do.
 _LOGIN = re.compile(r"://(?:[^\s/:@]*:(?!\d+/)[^\s@]*|[^\s/@]+)@(?:[^\s/@]*@)*")

@@ -12,7 +12,6 @@ from kinlang.io.files import Location, suffix_of, write_chunks
 from kinlang.io.stores.cognate_run import KIND as COGNATES
 from kinlang.io.stores.cognate_run import CognateRun
 from kinlang.io.stores.store import Store
-from kinlang.jobs.cognates.export import export_run
 
 if TYPE_CHECKING:
     from kinlang.io.stores.tagged_corpus import TaggedCorpus
@@ -75,8 +74,10 @@ def export(
         raise KinlangError(f"--sets is for the formats {', '.join(TAKE_SETS)}")
     if nfc and kind != "tagged corpus":
         raise KinlangError("--nfc is for a tagged corpus")
-    # The tagger's modules are imported only if they are needed, since they start numba.
+    # Each kind's writers are imported only if they are needed: the tagger's start numba.
     if kind == COGNATES:
+        from kinlang.jobs.cognates.export import export_run
+
         export_run(CognateRun(source), output, chosen, sets)
     elif chosen == "tnt":
         from kinlang.io.stores.tagger import load_tagger

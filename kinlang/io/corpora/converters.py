@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from kinlang.errors import Problems
 from kinlang.io.corpora.documents import newdoc_comment
 from kinlang.io.corpora.formats import LTRC, MARKUP, Layout
 from kinlang.kernels.arrays import Bytes, Flags, Ints, Longs
@@ -25,8 +26,6 @@ from kinlang.taggers.labels import COMPOUND_FIELDS, EMPTY
 _DOCUMENT = re.compile(r"\s*<(?:doc|document|text)\b\s*(.*?)\s*/?>\s*", re.IGNORECASE)
 SENTENCE_END = r"</(?:s|p|doc|document|text|sentence)>"
 _SENTENCE_EDGE = re.compile(rf"\s*(?:{SENTENCE_END.replace('</', '</?').removesuffix('>')})\b", re.IGNORECASE)
-
-Problems = list[tuple[int, str]]
 
 
 class _Words(NamedTuple):

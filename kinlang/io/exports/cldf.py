@@ -11,7 +11,7 @@ import numpy as np
 
 from kinlang import __version__
 from kinlang.errors import KinlangError
-from kinlang.io.exports.naming import beside, identifiers
+from kinlang.io.exports.naming import beside, identifiers, ids_or_numbers
 from kinlang.io.exports.tsv import as_cells
 from kinlang.io.files import Location, exists, read_text, sibling_of, suffix_of, write_bytes
 from kinlang.io.tables import Columns
@@ -79,7 +79,7 @@ def cldf_tables(
     """The tables, and the tree with language IDs. `of_word` and `of_set` have an item for every word."""
     languages = _ids(words.doculects, words.called("Language_ID"), "L")
     concepts = _ids(words.concepts, words.called("Parameter_ID"), "C")
-    ids = words.ids if all(map(_ID.fullmatch, words.ids)) else [str(row + 1) for row in range(len(sets))]
+    ids = ids_or_numbers(words.ids, _ID)
     codes = {one.name: one.glottocode for one in words.identities if _GLOTTOCODE.fullmatch(one.glottocode)}
     links = looked_up(words.concepts, words.called("Concepticon_ID"))
     forms = {
@@ -95,8 +95,7 @@ def cldf_tables(
         ("GLOTTOCODE", [codes.get(name, "") for name in words.doculects]),
         ("CONCEPTICON_ID", [links.get(name, "") for name in words.concepts]),
     ]
-    given = list(zip(words.header, words.columns, strict=True))
-    others = beside([*forms.items(), *elsewhere], given, [*STANDARD, *_SHAPES, "COGID", "COGIDS"])
+    others = beside([*forms.items(), *elsewhere], words.titled, [*STANDARD, *_SHAPES, "COGID", "COGIDS"])
     members = np.flatnonzero(sets >= 0)
     firsts = members[np.unique(sets[members], return_index=True)[1]]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from kinlang.io.exports.naming import beside
+from kinlang.io.exports.naming import beside, ids_or_numbers
 from kinlang.io.tables import Columns
 from kinlang.io.wordlists.wordlist import WordList
 from kinlang.kernels.arrays import Longs
@@ -25,7 +25,7 @@ def lingpy_columns(
     words: WordList, sets: Longs, alignments: Sequence[str], added: Mapping[str, Any]
 ) -> Columns:
     own = {
-        "ID": words.ids if are_numbered(words.ids) else [str(row + 1) for row in range(len(sets))],
+        "ID": ids_or_numbers(words.ids, _NUMBER),
         "DOCULECT": words.doculects,
         "CONCEPT": words.concepts,
         "IPA": words.forms(),
@@ -33,6 +33,6 @@ def lingpy_columns(
         "ALIGNMENT": alignments,
         "COGID": list(map(str, (sets + 1).tolist())),
     }
-    given = list(zip(words.header, words.columns, strict=True))
     # An earlier run's PROTOFORM does not go with these sets.
-    return [*own.items(), *beside(list(own.items()), given, [*RESERVED, *added, "PROTOFORM"]), *added.items()]
+    others = beside(list(own.items()), words.titled, [*RESERVED, *added, "PROTOFORM"])
+    return [*own.items(), *others, *added.items()]

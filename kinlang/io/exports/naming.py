@@ -1,7 +1,7 @@
 """Names that other tools accept."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from anyascii import anyascii
 
@@ -24,6 +24,11 @@ def identifiers(names: Iterable[str], fallback: str) -> list[str]:
         taken[unique.lower()] = 1
         made.append(unique)
     return made
+
+
+def ids_or_numbers(ids: Sequence[str], allowed: re.Pattern[str]) -> Sequence[str]:
+    """The rows' own IDs if all of them will do, and else their numbers from 1."""
+    return ids if all(map(allowed.fullmatch, ids)) else [str(row + 1) for row in range(len(ids))]
 
 
 def beside(own: Columns, others: Columns, reserved: Collection[str] = ()) -> Columns:

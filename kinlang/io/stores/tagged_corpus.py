@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -67,6 +68,7 @@ class TaggedShard:
             columns["suffix"] = np.array([*self.suffixes, EMPTY], object)[tagging.suffix]
         return columns
 
+    @cached_property
     def labelling(self) -> Labelling:
         tagging, tokens = self.tagging, self.tagging.tokens
         none = np.full(len(tokens), -1, np.int32)

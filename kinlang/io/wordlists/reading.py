@@ -12,7 +12,7 @@ from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
 
 from kinlang.collector import without_collection
-from kinlang.errors import KinlangError, log, raise_problems, some_of
+from kinlang.errors import KinlangError, Problems, log, raise_problems, some_of
 from kinlang.io.files import Location
 from kinlang.io.tables import Table, as_text, read_table
 from kinlang.io.wordlists import cldf
@@ -22,9 +22,6 @@ from kinlang.linguistics.segments import segment
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-Problems = list[tuple[int, str]]
 
 
 @without_collection()

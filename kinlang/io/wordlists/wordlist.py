@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinlang.errors import KinlangError, some_of
-from kinlang.io.tables import as_text, name_key
+from kinlang.io.tables import Columns, as_text, name_key
 from kinlang.io.wordlists.columns import ColumnFinder
 from kinlang.linguistics.names import Doculect
 
@@ -44,10 +44,13 @@ class WordList:
         rows: dict[str, Any] = {name: list(compress(getattr(self, name), is_kept)) for name in names}
         return replace(self, columns=[list(compress(column, is_kept)) for column in self.columns], **rows)
 
+    @property
+    def titled(self) -> Columns:
+        return list(zip(self.header, self.columns, strict=True))
+
     def called(self, name: str) -> list[Sequence[str]]:
         """The columns of this name."""
-        columns = zip(self.header, self.columns, strict=True)
-        return [cells for title, cells in columns if name_key(title) == name_key(name)]
+        return [cells for title, cells in self.titled if name_key(title) == name_key(name)]
 
     def in_role(self, role: str) -> list[Sequence[str]]:
         """The columns of this role, best first."""
@@ -105,6 +108,11 @@ def number_sets(concepts: Sequence[str], sets: Sequence[str]) -> NDArray[np.int6
     keys = list(zip(concepts, sets, strict=True))
     number = {key: at for at, key in enumerate(sorted({key for key in keys if key[1]}))}
     return np.array([number.get(key, -1) for key in keys], np.int64)
+
+
+def with_lone_words(sets: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Each word that has no set gets a negative number of its own."""
+    return np.where(sets >= 0, sets, -1 - np.arange(len(sets)))
 
 
 def numbered_sets_in(wordlist: WordList, column: str) -> NDArray[np.int64]:

@@ -1,6 +1,6 @@
 """A word list as numbers, cut into batches of concepts. Expert judgments never get this far."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -51,6 +51,10 @@ class Batch:
             self.entry_word[entries],
             self.entry_number[entries],
         )
+
+    def dealt(self, plan: Callable[[Sequence[float], float], list[list[int]]]) -> list["Batch"]:
+        """Smaller batches of like cost, by a driver's `plan`."""
+        return [self.select(chosen) for chosen in plan(self.costs(), LEAST_BATCH_COST)]
 
     def word_of_entry(self) -> Longs:
         return np.repeat(self.first_word[:-1], np.diff(self.first_entry)) + self.entry_word

@@ -28,7 +28,7 @@ from kinlang.io.wordlists.trees import read_family
 from kinlang.io.wordlists.wordlist import FIRST_LINE, WordList, numbered_sets_in
 from kinlang.jobs.cognates.auto import Weights, find_auto_sets
 from kinlang.jobs.cognates.family_tree import complete_tree
-from kinlang.jobs.cognates.lexicon import LEAST_BATCH_COST, Lexicon, encode
+from kinlang.jobs.cognates.lexicon import Lexicon, encode
 from kinlang.jobs.cognates.options import Method, Options, Start
 from kinlang.jobs.cognates.pair_study import study_list
 from kinlang.jobs.cognates.paper_methods import Decoded, decode_concepts
@@ -174,10 +174,7 @@ def run_parsim(
     progress: Progress,
 ) -> tuple[Tree, list[Decoded], Callable[[], dict[str, Any]]]:
     """Every method begins with this: the tree, each concept's sets, and a maker of the model's arrays."""
-    concepts = lexicon.concepts
-    batches = driver.hold(
-        [concepts.select(chosen) for chosen in driver.plan(concepts.costs(), LEAST_BATCH_COST)]
-    )
+    batches = driver.hold(lexicon.concepts.dealt(driver.plan))
     if store.record["checkpoint"] is None:
         progress.show("Preparing the tree", done=0)
         tree = complete_tree(given, lexicon, batches, driver)

@@ -81,8 +81,8 @@ def _rows_in_run(run: Store, gold: WordList, judged: Sequence[int]) -> list[int]
     """Join in the first of the ways that lose the fewest words. An ID alone may have been renumbered."""
     theirs = {"id": gold.ids, "doculect": gold.doculects, "concept": gold.concepts, "segments": gold.segments}
     ours = {name: run.read(f"words/{name}").tolist() for name in theirs}
-    joins = []
-    for names in JOINS if all(ours["id"]) and all(gold.ids) else JOINS[1:2]:
+    joins, has_ids = [], all(ours["id"]) and all(gold.ids)
+    for names in (names for names in JOINS if has_ids or "id" not in names):
         wanted, offered = (
             _counted(zip(*map(side.__getitem__, names), strict=True)) for side in (theirs, ours)
         )

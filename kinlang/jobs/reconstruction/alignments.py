@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kinlang.io.wordlists.wordlist import WordList
+from kinlang.io.wordlists.wordlist import WordList, with_lone_words
 from kinlang.jobs.cognates.lexicon import Lexicon, encode
 from kinlang.jobs.reconstruction.priors import choose_priors
 from kinlang.kernels.ancestors.profiles import Sets, align_sets
@@ -23,7 +23,7 @@ END = (1 << 30, 0, 0)
 
 def encode_sets(words: WordList, sets: Longs) -> Lexicon:
     """Sets take the place of concepts, and a word that has none stands alone."""
-    names = np.where(sets >= 0, sets, -1 - np.arange(len(sets))).tolist()
+    names = with_lone_words(sets).tolist()
     return encode(replace(words, concepts=list(map(str, names))), warn=False)
 
 

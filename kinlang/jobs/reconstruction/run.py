@@ -10,7 +10,6 @@ from kinlang.io.stores.cognate_run import CognateRun, open_run
 from kinlang.io.stores.reconstruction import KIND, SCHEMA, location_in
 from kinlang.io.stores.store import Job, Store, digest
 from kinlang.io.wordlists.wordlist import WordList
-from kinlang.jobs.cognates.lexicon import LEAST_BATCH_COST
 from kinlang.jobs.engine.driver import Driver, open_driver
 from kinlang.jobs.engine.em import run_em
 from kinlang.jobs.engine.launch import Launch
@@ -98,9 +97,7 @@ def _fit(
     progress.show("Aligning the sets", done=0)
     lexicon = encode_sets(words, sets)
     matching, prior = choose_priors(lexicon, len(tree))
-    batches = driver.hold(
-        [lexicon.concepts.select(some) for some in driver.plan(lexicon.concepts.costs(), LEAST_BATCH_COST)]
-    )
+    batches = driver.hold(lexicon.concepts.dealt(driver.plan))
     parts = driver.map(align_batch, batches, (matching, lexicon.leaves_in(tree), *affix_odds(lexicon)))
     learner = SoundChange(prior, tree.parent)
     counts, _ = run_em(learner, parts, iterations, driver, store, progress)

@@ -9,7 +9,7 @@ import numpy as np
 from kinlang.errors import NothingToScore, log
 from kinlang.io.stores.cognate_run import CognateRun
 from kinlang.io.stores.store import Store
-from kinlang.io.wordlists.wordlist import WordList, read_sets
+from kinlang.io.wordlists.wordlist import WordList, read_sets, with_lone_words
 from kinlang.jobs.cognates.scores import read_gold
 from kinlang.kernels.arrays import Longs
 from kinlang.linguistics.tree import Tree
@@ -79,7 +79,7 @@ def _judgments(
             raise
         return None, expert.tolist()
     expert[judged.rows] = judged.names
-    return judged.score(np.where(sets >= 0, sets, -1 - np.arange(len(sets)))), expert.tolist()
+    return judged.score(with_lone_words(sets)), expert.tolist()
 
 
 def _reconstruct(run: CognateRun, words: WordList, sets: Longs, tree: Tree, progress: bool) -> Store:

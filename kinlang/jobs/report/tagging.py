@@ -130,7 +130,7 @@ class _Sample:
         self._kept: dict[int, tuple[int, list[tuple[Entry, bool, Tag | None]]]] = {}
 
     def add(self, shard: TaggedShard, gold: Labelling | None) -> None:
-        first, found, bounds = self.seen, shard.labelling(), shard.sentence_start
+        first, found, bounds = self.seen, shard.labelling, shard.sentence_start
         self.seen += len(bounds) - 1
         while self.seen > MOST_SENTENCES * self._step:
             self._step *= 2

@@ -165,9 +165,9 @@ def build_tagger(evidence: Evidence, method: str, columns: Sequence[str]) -> Tag
     narrow = narrowing(columns)
     if method != "tnt":
         return build_crf([sample.relabelled(narrow) for sample in evidence.in_order], columns)
-    tags = {tag: tag.keeping(columns) for tag in {entry.tag for entry in evidence.entries}}
     if all(not share for name, share in shares_filled(evidence.entries).items() if name not in columns):
         return build_tnt(evidence.entries, evidence.ngrams, columns)
+    tags = {tag: tag.keeping(columns) for tag in {entry.tag for entry in evidence.entries}}
     entries, ngrams = Counter[Entry](), NGrams()
     for entry, count in evidence.entries.items():
         entries[narrow(entry)] += count

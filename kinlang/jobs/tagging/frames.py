@@ -60,4 +60,5 @@ def lazy_frame(corpus: TaggedCorpus) -> dd.DataFrame:
 def whole_frame(corpus: TaggedCorpus) -> pd.DataFrame:
     import pandas as pd
 
-    return pd.concat([_empty_frame(corpus), *(shard.to_frame() for shard in corpus)], ignore_index=True)
+    frames = (corpus.read(place, with_source=False).to_frame() for place in corpus.places)
+    return pd.concat([_empty_frame(corpus), *frames], ignore_index=True)

@@ -63,7 +63,7 @@ def _align(gold: Iterator[Labelling], corpus: TaggedCorpus) -> Judged:
     waiting = next(gold, None)
     for place in (place for place in corpus.places if place.summary.tokens):
         found, parts, done = corpus.read(place, with_source=False), [], 0
-        ours = found.labelling()
+        ours = found.labelling
         while wanted := len(ours.tag) - done:
             if waiting is None:
                 raise KinlangError(

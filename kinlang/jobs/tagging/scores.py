@@ -35,13 +35,14 @@ def score_tags(store: Store, gold: Location | None, reading: Reading) -> dict[st
 
 
 def compare(shard: TaggedShard, gold: Labelling) -> Outcomes:
-    found, suffix_number = shard.labelling(), numbered([*gold.suffixes, *shard.suffixes, EMPTY, EMPTY])
-    suffix = suffix_number[gold.suffix]
+    found = shard.labelling
+    # The suffixes of both sides are numbered alike, and EMPTY is 0.
+    of_gold, of_found = np.split(numbered([EMPTY, *gold.suffixes, *found.suffixes])[1:], [len(gold.suffixes)])
     flags = [
         (gold.lemmas.end - gold.lemmas.start > 1) | ~starts_with(gold.lemmas, EMPTY),
         are_equal(gold.lemmas, found.lemmas),
-        suffix != suffix_number[-1],
-        suffix == suffix_number[len(gold.suffixes) : -1][found.suffix],
+        of_gold[gold.suffix] > 0,
+        of_gold[gold.suffix] == of_found[found.suffix],
         shard.tagging.known[shard.tagging.tokens],
     ]
     shape = (max(len(gold.tags), 1), len(found.tags), *[2] * len(flags))
